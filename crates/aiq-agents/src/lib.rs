@@ -1,0 +1,1 @@
+//! The coding agents that AIQ can drive, and their prices.

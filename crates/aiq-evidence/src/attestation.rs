@@ -1,0 +1,41 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::json::Version;
+use crate::{Aggregate, Class, Digest, Executable, Method, Predicate, PublicKey, RunId, SandboxMode, Time};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Independence {
+    /// The verifier's project also holds the runner's key.
+    SelfVerified,
+    /// The runner's key came from a trust file. Who holds it is not proven.
+    SeparateKeys,
+}
+
+/// A verifier's statement that a package's scores follow from its stored work.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Attestation {
+    pub version: Version<1>,
+    pub run: RunId,
+    pub class: Class,
+    /// The digest of the package's envelope.
+    pub package: Digest,
+    pub method: Method,
+    pub runner_key: PublicKey,
+    pub verifier_key: PublicKey,
+    pub verifier: Executable,
+    /// The sandbox in which the checks were replayed.
+    pub sandbox: SandboxMode,
+    pub independence: Independence,
+    pub verified_at: Time,
+    /// Answers that were graded again.
+    pub replayed: u64,
+    /// The figures as the verifier derived them.
+    pub aggregates: Vec<Aggregate>,
+}
+
+impl Predicate for Attestation {
+    const TYPE: &'static str = "urn:aiq:attestation:1";
+}

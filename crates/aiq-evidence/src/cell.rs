@@ -1,0 +1,128 @@
+use std::fmt;
+use std::ops::Add;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Answer, Attempt, Boundary, Class, ConfigId, Cost, Evaluation, Fraction, Outcome, TaskId, Tokens};
+
+/// One configuration on one task.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CellKey {
+    pub config: ConfigId,
+    pub task: TaskId,
+    /// Counted from 1.
+    pub repeat: u32,
+}
+
+impl fmt::Display for CellKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} on {}", self.config, self.task)?;
+        if self.repeat > 1 {
+            write!(f, " (repeat {})", self.repeat)?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Scored,
+    /// The provider, runtime or harness failed, or a safety boundary was crossed.
+    Invalid,
+    /// Running the command again continues this cell.
+    Pending,
+    /// The run ended without buying this cell.
+    Missing,
+    /// The configuration cannot take this task.
+    Unsupported,
+}
+
+/// What the evaluator made of an answer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Judgement {
+    Graded(Evaluation),
+    /// The task has a `tools` check and the agent reported no tool calls.
+    NoToolEvidence,
+    /// A check crossed a safety boundary.
+    Stopped(Boundary),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Cell {
+    pub key: CellKey,
+    pub status: Status,
+    pub reason: Option<String>,
+    pub attempts: Vec<Attempt>,
+    pub judgement: Option<Judgement>,
+}
+
+impl Cell {
+    /// How often an agent may finish without a final response before its cell is invalid.
+    pub const EMPTY_ATTEMPTS: usize = 3;
+
+    pub fn new(key: CellKey) -> Self {
+        Self { key, status: Status::Pending, reason: None, attempts: Vec::new(), judgement: None }
+    }
+
+    /// The status and reason that follow from the attempts and the judgement. Runner and verifier share this rule.
+    pub fn settle(attempts: &[Attempt], judgement: Option<&Judgement>, class: Class) -> (Status, Option<String>) {
+        let Some(last) = attempts.last() else { return (Status::Pending, None) };
+        let status = match (&last.outcome, judgement) {
+            (Outcome::Answered, Some(Judgement::Graded(_))) => return (Status::Scored, None),
+            (Outcome::Answered, Some(Judgement::NoToolEvidence)) => {
+                let reason = "the task checks tool calls, and the agent reported none in $AIQ_EVENTS";
+                return (Status::Unsupported, Some(reason.into()));
+            }
+            (Outcome::Answered, Some(Judgement::Stopped(boundary))) => {
+                return (Status::Invalid, Some(format!("a check {boundary}")));
+            }
+            (Outcome::Answered, None) => return (Status::Pending, Some("the answer awaits evaluation".into())),
+            (Outcome::Empty, _) => {
+                let empty = attempts.iter().filter(|attempt| attempt.outcome == Outcome::Empty).count();
+                if empty < Self::EMPTY_ATTEMPTS { Status::Pending } else { Status::Invalid }
+            }
+            (Outcome::Interrupted, _) if class.is_strict() => Status::Invalid,
+            (Outcome::Interrupted | Outcome::Paused { .. }, _) => Status::Pending,
+            (Outcome::Unsupported { .. }, _) => Status::Unsupported,
+            (Outcome::Failed { .. } | Outcome::Stopped { .. }, _) => Status::Invalid,
+        };
+        (status, Some(last.outcome.to_string()))
+    }
+
+    pub fn evaluation(&self) -> Option<&Evaluation> {
+        match &self.judgement {
+            Some(Judgement::Graded(evaluation)) => Some(evaluation),
+            _ => None,
+        }
+    }
+
+    pub fn score(&self) -> Option<Fraction> {
+        self.evaluation().map(|evaluation| evaluation.score)
+    }
+
+    /// The answer that was bought. Only the last attempt can hold one.
+    pub fn answer(&self) -> Option<Answer> {
+        self.attempts.last()?.answer
+    }
+
+    /// Agent time over the attempts that were timed.
+    pub fn wall_ms(&self) -> Option<u64> {
+        self.attempts.iter().filter_map(|attempt| attempt.wall_ms).reduce(u64::saturating_add)
+    }
+
+    /// Tokens over the attempts that reported any, failed ones included.
+    pub fn tokens(&self) -> Option<Tokens> {
+        self.attempts.iter().filter_map(|attempt| attempt.effort.tokens).reduce(Add::add)
+    }
+
+    /// The cost of [`Cell::tokens`]; unknown if any of them has no price.
+    pub fn cost(&self) -> Option<Cost> {
+        let reported = self.attempts.iter().filter(|attempt| attempt.effort.tokens.is_some());
+        reported.map(|attempt| attempt.effort.cost).reduce(|a, b| Some(a? + b?))?
+    }
+}

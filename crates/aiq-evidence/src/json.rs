@@ -1,0 +1,126 @@
+//! JSON that every reader understands the same way.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::fmt;
+
+use serde::de::{self, DeserializeOwned, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// The largest integer that JavaScript and RFC 8785 keep exactly.
+pub const MAX_INTEGER: u64 = (1 << 53) - 1;
+
+/// Parses a stored document, refusing what readers disagree on: duplicate keys and integers beyond 2^53.
+pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
+    serde_json::from_slice::<Unambiguous>(bytes)?;
+    serde_json::from_slice(bytes)
+}
+
+/// The RFC 8785 form of a document type.
+pub fn canonical(value: &impl Serialize) -> Vec<u8> {
+    serde_json_canonicalizer::to_vec(value).expect("document types have string keys and finite numbers")
+}
+
+/// The compact form of a document type, with fields in the order they are declared.
+pub fn compact(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).expect("document types have string keys")
+}
+
+/// The indented form of a document type, ending in a newline.
+pub fn pretty(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("document types have string keys") + "\n"
+}
+
+/// The `version` field of a stored format. Reading a higher number than `N` fails and says why.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+pub struct Version<const N: u32>;
+
+impl<const N: u32> TryFrom<u32> for Version<N> {
+    type Error = String;
+
+    fn try_from(found: u32) -> Result<Self, String> {
+        if found == N {
+            return Ok(Self);
+        }
+        Err(format!("the format is version {found} and this aiq reads version {N}; upgrade aiq"))
+    }
+}
+
+impl<const N: u32> From<Version<N>> for u32 {
+    fn from(_: Version<N>) -> Self {
+        N
+    }
+}
+
+impl<const N: u32> schemars::JsonSchema for Version<N> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        format!("Version{N}").into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"type": "integer", "const": N})
+    }
+}
+
+struct Unambiguous;
+
+impl<'de> Deserialize<'de> for Unambiguous {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self)
+    }
+}
+
+impl<'de> Visitor<'de> for Unambiguous {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_str<E>(self, _: &str) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Self, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Self, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Self, E> {
+        if number.abs() > MAX_INTEGER as f64 {
+            return Err(E::custom("a number is 2^53 or more, which JSON readers round"));
+        }
+        Ok(self)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
+        while items.next_element::<Self>()?.is_some() {}
+        Ok(self)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self, A::Error> {
+        let mut seen = HashSet::new();
+        while let Some((key, Self)) = entries.next_entry::<String, Self>()? {
+            if let Some(key) = seen.replace(key) {
+                return Err(de::Error::custom(format!("the key {key:?} appears twice")));
+            }
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,49 @@
+//! What AIQ stores and signs: document types, digests, signatures and identities.
+//!
+//! Signed documents hold no floating-point number, so a package made on one machine replays on any other.
+
+mod aggregate;
+mod artifacts;
+mod attempt;
+mod attestation;
+mod bank;
+mod cell;
+mod changes;
+mod digest;
+pub mod durable;
+mod envelope;
+mod evaluation;
+mod fraction;
+mod ids;
+pub mod json;
+mod keys;
+mod limits;
+mod plan;
+mod problem;
+mod run;
+mod statement;
+mod time;
+mod usage;
+
+pub use aggregate::{Aggregate, Fixed};
+pub use artifacts::Artifacts;
+pub use attempt::{Answer, Attempt, Effort, Exit, Outcome, Pause, ToolUse, Transcript};
+pub use attestation::{Attestation, Independence};
+pub use bank::Bank;
+pub use cell::{Cell, CellKey, Judgement, Status};
+pub use changes::{Change, Changes, Entry, Tree, WorkPath};
+pub use digest::{Digest, Hasher};
+pub use envelope::Envelope;
+pub use evaluation::{CheckNote, CheckResult, Evaluation};
+pub use fraction::Fraction;
+pub use ids::{ConfigId, RunId, TaskId};
+pub use keys::{Keys, PrivateKey, PublicKey, Role, Trust};
+pub use limits::{Boundary, Limits};
+pub use plan::{
+    Adaptive, AgentKind, Class, Configuration, Executable, Method, Plan, PlannedTask, SandboxMode,
+};
+pub use problem::{AtPath, Problem, Problems};
+pub use run::{ARTIFACTS_FOLDER, ENVELOPE_FILE, Preflight, Run};
+pub use statement::{Predicate, Statement, Subject};
+pub use time::Time;
+pub use usage::{Cost, LongContext, Price, Prices, Tokens};

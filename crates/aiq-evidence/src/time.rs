@@ -1,0 +1,24 @@
+use std::fmt;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// An instant, written in RFC 3339 form in UTC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Time(#[schemars(with = "String")] pub Timestamp);
+
+impl Time {
+    /// The present, to the millisecond.
+    pub fn now() -> Self {
+        let milliseconds = Timestamp::now().as_millisecond();
+        Self(Timestamp::from_millisecond(milliseconds).expect("the clock's own reading is in range"))
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.0.strftime("%Y-%m-%d %H:%M:%S UTC"))
+    }
+}

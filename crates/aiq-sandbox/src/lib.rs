@@ -1,0 +1,1 @@
+//! Isolation, process supervision and workspace snapshots for AIQ.

@@ -1,0 +1,1 @@
+//! The task format, checks and importers of AIQ.
