@@ -74,8 +74,9 @@ impl Artifacts {
     /// Stores whatever `fill` writes.
     pub fn put_with(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Digest> {
         let store = || -> io::Result<Digest> {
-            let mut file =
-                tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(&self.folder)?;
+            let mut file = tempfile::Builder::new()
+                .permissions(Permissions::from_mode(0o666))
+                .tempfile_in(&self.folder)?;
             let mut out = BufWriter::new(Hasher::new(file.as_file_mut()));
             fill(&mut out)?;
             let (digest, _) = out.into_inner()?.finish();

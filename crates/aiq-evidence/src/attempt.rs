@@ -45,12 +45,22 @@ pub enum Outcome {
     /// The agent finished without a final response.
     Empty,
     /// The cell stays pending. `until` is the reset time, where the provider named one.
-    Paused { cause: Pause, until: Option<Time>, message: String },
+    Paused {
+        cause: Pause,
+        until: Option<Time>,
+        message: String,
+    },
     /// The provider does not offer this model, effort or tier.
-    Unsupported { message: String },
+    Unsupported {
+        message: String,
+    },
     /// The agent or its runtime failed.
-    Failed { message: String },
-    Stopped { boundary: Boundary },
+    Failed {
+        message: String,
+    },
+    Stopped {
+        boundary: Boundary,
+    },
     /// The runner ended, or could not store the result, while the agent was at work.
     Interrupted,
 }

@@ -4,7 +4,9 @@ use std::ops::Add;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Attempt, Boundary, Class, ConfigId, Cost, Evaluation, Fraction, Outcome, TaskId, Tokens};
+use crate::{
+    Answer, Attempt, Boundary, Class, ConfigId, Cost, Evaluation, Fraction, Outcome, TaskId, Tokens,
+};
 
 /// One configuration on one task.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -70,7 +72,11 @@ impl Cell {
     }
 
     /// The status and reason that follow from the attempts and the judgement. Runner and verifier share this rule.
-    pub fn settle(attempts: &[Attempt], judgement: Option<&Judgement>, class: Class) -> (Status, Option<String>) {
+    pub fn settle(
+        attempts: &[Attempt],
+        judgement: Option<&Judgement>,
+        class: Class,
+    ) -> (Status, Option<String>) {
         let Some(last) = attempts.last() else { return (Status::Pending, None) };
         let status = match (&last.outcome, judgement) {
             (Outcome::Answered, Some(Judgement::Graded(_))) => return (Status::Scored, None),
@@ -81,7 +87,9 @@ impl Cell {
             (Outcome::Answered, Some(Judgement::Stopped(boundary))) => {
                 return (Status::Invalid, Some(format!("a check {boundary}")));
             }
-            (Outcome::Answered, None) => return (Status::Pending, Some("the answer awaits evaluation".into())),
+            (Outcome::Answered, None) => {
+                return (Status::Pending, Some("the answer awaits evaluation".into()));
+            }
             (Outcome::Empty, _) => {
                 let empty = attempts.iter().filter(|attempt| attempt.outcome == Outcome::Empty).count();
                 if empty < Self::EMPTY_ATTEMPTS { Status::Pending } else { Status::Invalid }

@@ -149,7 +149,8 @@ impl Changes {
         if Self::between(base, &tree) != *self {
             return Err("the stored changes do not start from the task's workspace".into());
         }
-        let stranded = |path: &&WorkPath| path.parent().is_some_and(|up| tree.get(&up) != Some(&Entry::Folder));
+        let stranded =
+            |path: &&WorkPath| path.parent().is_some_and(|up| tree.get(&up) != Some(&Entry::Folder));
         if let Some(path) = tree.keys().find(stranded) {
             return Err(format!("the stored path {path} does not lie in a folder of the workspace"));
         }
@@ -158,7 +159,8 @@ impl Changes {
 
     /// The file contents that the changes name, old and new.
     pub fn files(&self) -> impl Iterator<Item = Digest> {
-        self.changes.iter().flat_map(|change| [&change.before, &change.after]).filter_map(|entry| match entry {
+        self.changes.iter().flat_map(|change| [&change.before, &change.after]).filter_map(|entry| match entry
+        {
             Some(Entry::File { digest, .. }) => Some(*digest),
             _ => None,
         })

@@ -70,9 +70,14 @@ impl Envelope {
 
     fn payload(&self) -> Result<Vec<u8>, String> {
         if self.payload_type != PAYLOAD_TYPE {
-            return Err(format!("the envelope's payload type is {:?}, not {PAYLOAD_TYPE:?}", self.payload_type));
+            return Err(format!(
+                "the envelope's payload type is {:?}, not {PAYLOAD_TYPE:?}",
+                self.payload_type
+            ));
         }
-        STANDARD.decode(&self.payload).map_err(|error| format!("the envelope's payload is not base64: {error}"))
+        STANDARD
+            .decode(&self.payload)
+            .map_err(|error| format!("the envelope's payload is not base64: {error}"))
     }
 }
 

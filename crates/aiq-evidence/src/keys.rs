@@ -32,7 +32,8 @@ impl PublicKey {
     }
 
     pub(crate) fn signed(&self, message: &[u8], signature: &[u8]) -> bool {
-        Signature::from_slice(signature).is_ok_and(|signature| self.0.verify_strict(message, &signature).is_ok())
+        Signature::from_slice(signature)
+            .is_ok_and(|signature| self.0.verify_strict(message, &signature).is_ok())
     }
 }
 
@@ -40,7 +41,8 @@ impl TryFrom<String> for PublicKey {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let key = hex::decode(text.trim()).ok().and_then(|bytes| VerifyingKey::try_from(bytes.as_slice()).ok());
+        let key =
+            hex::decode(text.trim()).ok().and_then(|bytes| VerifyingKey::try_from(bytes.as_slice()).ok());
         key.map(Self).ok_or_else(|| "a public key is 64 hexadecimal digits of an Ed25519 key".into())
     }
 }
@@ -64,7 +66,10 @@ impl PrivateKey {
     pub fn load(path: &Path) -> Result<Self> {
         let shown = path.display();
         if fs::metadata(path).at(path)?.permissions().mode() & 0o077 != 0 {
-            bail!(help = format!("run: chmod 600 '{shown}'"), "{shown}: other users can read this private key");
+            bail!(
+                help = format!("run: chmod 600 '{shown}'"),
+                "{shown}: other users can read this private key"
+            );
         }
         let key = SigningKey::from_pkcs8_pem(&fs::read_to_string(path).at(path)?);
         key.map(Self).map_err(|error| miette!("{shown}: not an Ed25519 private key in PKCS #8 form: {error}"))

@@ -66,7 +66,10 @@ impl fmt::Display for Boundary {
             Self::WorkspaceFiles => ("file count", "workspace_files"),
             Self::WorkspaceDepth => {
                 let (depth, bytes) = (Limits::DEPTH, Limits::PATH_BYTES);
-                return write!(f, "crossed the workspace depth boundary ({depth} folders, {bytes} bytes a path)");
+                return write!(
+                    f,
+                    "crossed the workspace depth boundary ({depth} folders, {bytes} bytes a path)"
+                );
             }
         };
         write!(f, "crossed the {name} boundary (limits.{setting} in aiq.toml)")

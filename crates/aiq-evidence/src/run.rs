@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::json::Version;
 use crate::{
-    Aggregate, Artifacts, Attempt, Bank, Cell, Changes, ConfigId, Digest, Executable, Limits, Plan, Predicate, Prices,
-    RunId, Time,
+    Aggregate, Artifacts, Attempt, Bank, Cell, Changes, ConfigId, Digest, Executable, Limits, Plan,
+    Predicate, Prices, RunId, Time,
 };
 
 /// The one signed file in a package.
@@ -57,7 +57,9 @@ impl Run {
     pub fn attempts(&self) -> impl Iterator<Item = (&ConfigId, &Attempt)> {
         let probes = self.preflights.iter().map(|preflight| (&preflight.config, &preflight.attempts));
         let cells = self.cells.iter().map(|cell| (&cell.key.config, &cell.attempts));
-        probes.chain(cells).flat_map(|(config, attempts)| attempts.iter().map(move |attempt| (config, attempt)))
+        probes
+            .chain(cells)
+            .flat_map(|(config, attempts)| attempts.iter().map(move |attempt| (config, attempt)))
     }
 
     /// Every artifact that the run names, directly or through a sealed workspace.

@@ -60,7 +60,11 @@ impl<P: Predicate> Statement<P> {
         let malformed = |error| format!("the signed statement is malformed: {error}");
         let head: Statement<serde::de::IgnoredAny> = json::parse(payload).map_err(malformed)?;
         if head.kind != STATEMENT_TYPE || head.predicate_type != P::TYPE {
-            return Err(format!("the signed statement is a {:?}, and a {:?} is needed", head.predicate_type, P::TYPE));
+            return Err(format!(
+                "the signed statement is a {:?}, and a {:?} is needed",
+                head.predicate_type,
+                P::TYPE
+            ));
         }
         serde_json::from_slice(payload).map_err(malformed)
     }

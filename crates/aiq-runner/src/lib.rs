@@ -1,0 +1,1 @@
+//! Plans, journals, dispatches and packages a run.

@@ -1,0 +1,1 @@
+//! Replays a package offline and attests it.

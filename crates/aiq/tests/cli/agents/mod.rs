@@ -1,0 +1,1 @@
+//! The real agent executables against scripted servers on loopback.

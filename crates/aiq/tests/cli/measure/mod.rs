@@ -1,0 +1,1 @@
+//! `calibrate`, `score`, `compare` and `drift`.

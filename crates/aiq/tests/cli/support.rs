@@ -1,0 +1,113 @@
+//! A throwaway project, and the `aiq` executable run inside it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A path in the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join(path)
+}
+
+/// A file that `scripts/setup --tests` installs.
+pub fn tool(path: &str) -> PathBuf {
+    let path = repository(".tools").join(path);
+    assert!(path.exists(), "{} is missing; run scripts/setup --tests", path.display());
+    path
+}
+
+/// A project folder with a space and an accent in its name, beside a private temporary folder.
+pub struct Project {
+    root: TempDir,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        let project = Self { root: TempDir::new().unwrap() };
+        fs::create_dir(project.path("")).unwrap();
+        fs::create_dir(project.outside("tmp")).unwrap();
+        project
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.outside("my projé").join(path)
+    }
+
+    /// A path beside the project. `tmp` is the `TMPDIR` of its commands.
+    pub fn outside(&self, path: &str) -> PathBuf {
+        self.root.path().join(path)
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+        self
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    /// `aiq` with no variable but those that find toolchains, so that no real credential can reach a test.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_aiq"));
+        let kept = ["PATH", "HOME", "PYENV_ROOT", "PYENV_VERSION", "RUSTUP_HOME", "CARGO_HOME"];
+        command.env_clear().envs(kept.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        command.env("TMPDIR", self.outside("tmp")).env("CODEX_HOME", self.outside("codex-home"));
+        command.args(arguments).current_dir(self.path("")).stdin(Stdio::null());
+        command
+    }
+
+    pub fn aiq(&self, arguments: &[&str]) -> Ran {
+        Ran::of(&mut self.command(arguments))
+    }
+
+    /// The JSON that a command prints when it exits with `code`.
+    #[track_caller]
+    pub fn json(&self, arguments: &[&str], code: i32) -> Value {
+        self.aiq(&[arguments, &["--json"]].concat()).exits(code).json()
+    }
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        command.output().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Asserts that either stream holds the text.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        let said = self.stdout.contains(text) || self.stderr.contains(text);
+        assert!(said, "{text:?} is not in\nstdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
+    }
+}
+
+impl From<std::process::Output> for Ran {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+}
