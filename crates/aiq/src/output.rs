@@ -98,7 +98,7 @@ pub fn printable(text: &str) -> String {
 pub fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut table = Table::new();
     table
-        .load_preset(presets::NOTHING)
+        .load_style(presets::NOTHING)
         .set_header(headings.iter().map(|heading| heading.trim_start_matches('>')));
     table.add_rows(rows.into_iter().map(|row| row.into_iter().map(|cell| printable(&cell))));
     for (column, heading) in table.column_iter_mut().zip(headings) {
