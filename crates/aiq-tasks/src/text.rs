@@ -1,0 +1,33 @@
+//! Text that an author saved, on any system.
+
+use std::fs;
+use std::path::Path;
+
+use aiq_evidence::{Limits, Problem};
+
+/// The largest text file that is read whole: an author's, or an answer.
+pub(crate) const MAX_MB: u64 = 16;
+
+/// Reads UTF-8, or UTF-16 with a byte-order mark. Lines end in `\n` in the result.
+pub fn read(path: &Path) -> Result<String, Problem> {
+    let problem = |message: String| Problem::new(path, None, message);
+    let metadata = fs::metadata(path).map_err(|error| problem(error.to_string()))?;
+    if !metadata.is_file() {
+        return Err(problem("this is not a regular file".into()));
+    }
+    if metadata.len() > Limits::bytes(MAX_MB) {
+        return Err(problem(format!("the file is larger than {MAX_MB} MB")));
+    }
+    let bytes = fs::read(path).map_err(|error| problem(error.to_string()))?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if let Some(offset) = text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
+        let message = "this is not UTF-8 text; save the file as UTF-8";
+        return Err(Problem::new(path, Some(line_at(&text, offset)), message));
+    }
+    Ok(text.replace("\r\n", "\n"))
+}
+
+/// The line that holds a byte, counted from 1.
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
