@@ -22,6 +22,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    aiq_sandbox::serve_if_asked();
     let cli = Cli::try_parse().unwrap_or_else(|error| output::refuse_usage(&error));
     let output = if cli.json { Output::Json } else { Output::Text };
     match cli.command.execute(output) {

@@ -1,0 +1,142 @@
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use aiq_evidence::{Artifacts, AtPath, SandboxMode};
+use miette::{Result, bail};
+
+use crate::sandbox::Engine;
+use crate::seal::Sealer;
+use crate::supervisor::{Launcher, Order};
+use crate::{Finished, Sandbox, Sealed, Secrets, Snapshot, Step, bubblewrap, scratch, seatbelt};
+
+/// A folder that a step can write to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Workspace,
+    Home,
+    Tmp,
+    /// The agent's own settings and logs.
+    State,
+}
+
+impl Place {
+    pub const ALL: [Self; 4] = [Self::Workspace, Self::Home, Self::Tmp, Self::State];
+
+    /// The same below a room's root and below bubblewrap's.
+    fn relative(self) -> &'static str {
+        match self {
+            Self::Workspace => "workspace",
+            Self::Home => "aiq/home",
+            Self::Tmp => "tmp",
+            Self::State => "aiq/state",
+        }
+    }
+}
+
+/// A fresh workspace, home and temporary folder, removed on drop.
+pub struct Room<'a> {
+    sandbox: &'a Sandbox,
+    root: PathBuf,
+    steps: AtomicU32,
+}
+
+impl<'a> Room<'a> {
+    pub(crate) fn create(sandbox: &'a Sandbox, root: PathBuf) -> Result<Self> {
+        let room = Self { sandbox, root, steps: AtomicU32::new(0) };
+        let folders = [room.root.clone(), room.root.join("aiq")];
+        for folder in folders.into_iter().chain(Place::ALL.map(|place| room.host(place))) {
+            fs::create_dir(&folder).at(&folder)?;
+        }
+        Ok(room)
+    }
+
+    /// A folder on the host that lasts as long as the room and that no step can see.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn host(&self, place: Place) -> PathBuf {
+        self.root.join(place.relative())
+    }
+
+    /// The path by which a step knows the place.
+    pub fn inside(&self, place: Place) -> PathBuf {
+        match self.sandbox.mode() {
+            SandboxMode::Bubblewrap => Path::new("/").join(place.relative()),
+            SandboxMode::Seatbelt | SandboxMode::None => self.host(place),
+        }
+    }
+
+    /// Lays out a task's workspace exactly. For an agent's work, use [`Snapshot::restore`].
+    pub fn furnish(&self, workspace: &Snapshot) -> Result<()> {
+        workspace.write(&self.host(Place::Workspace))
+    }
+
+    /// Runs a step to its end. An error is the harness's own, such as a full disk.
+    pub fn run(&self, step: &Step) -> Result<Finished> {
+        let Some((first, rest)) = step.argv.split_first() else { bail!("a step needs a program") };
+        let hidden = step.hidden.as_ref().map(|folder| folder.canonicalize().at(folder)).transpose()?;
+        let step = &Step { hidden, ..step.clone() };
+        let rules = || self.sandbox.rules_with(&step.read);
+        let writable = Place::ALL.map(|place| self.host(place));
+        let (launcher, program, arguments) = match &self.sandbox.engine {
+            Engine::Bubblewrap { program, etc } => {
+                (Launcher::Bubblewrap, program.into(), bubblewrap::arguments(self, etc, &rules()?, step))
+            }
+            Engine::Seatbelt => {
+                (Launcher::Direct, seatbelt::PROGRAM.into(), seatbelt::arguments(&writable, &rules()?, step))
+            }
+            Engine::None => (Launcher::Direct, first.clone(), rest.to_vec()),
+        };
+        let number = self.steps.fetch_add(1, Ordering::Relaxed);
+        let output = |name: &str| self.root.join(format!("{number}.{name}")).into_os_string();
+        let order = Order {
+            launcher,
+            program,
+            arguments,
+            env: self.environment(step, launcher),
+            room: self.root.clone().into(),
+            folder: self.host(Place::Workspace).into(),
+            watched: writable.map(Into::into).into(),
+            stdout: output("stdout"),
+            stderr: output("stderr"),
+            stdin_bytes: step.stdin.len(),
+            limits: self.sandbox.limits(),
+            budget: step.budget,
+        };
+        self.sandbox.supervisors.run(&order, &step.stdin)
+    }
+
+    /// Stores how the workspace differs from `base`. `litter` names top-level folders that do not count when empty.
+    pub fn seal(
+        &self,
+        base: &Snapshot,
+        litter: &[&str],
+        secrets: &Secrets,
+        artifacts: &Artifacts,
+    ) -> Result<Sealed> {
+        let sealer = Sealer { base, artifacts, secrets, litter, limits: self.sandbox.limits() };
+        sealer.seal(&self.host(Place::Workspace))
+    }
+
+    fn environment(&self, step: &Step, launcher: Launcher) -> Vec<(String, OsString)> {
+        let mut env = self.sandbox.env.clone();
+        env.push(("HOME".into(), self.inside(Place::Home).into()));
+        env.push(("TMPDIR".into(), self.inside(Place::Tmp).into()));
+        if let Some(hidden) = &step.hidden {
+            let inside =
+                if launcher == Launcher::Bubblewrap { Path::new(bubblewrap::HIDDEN) } else { hidden };
+            env.push(("AIQ_HIDDEN".into(), inside.into()));
+        }
+        env.extend(step.env.iter().cloned());
+        env
+    }
+}
+
+impl Drop for Room<'_> {
+    fn drop(&mut self) {
+        scratch::remove(&self.root);
+    }
+}

@@ -1,0 +1,182 @@
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use aiq_evidence::{AtPath, Exit, Limits, SandboxMode};
+use miette::{IntoDiagnostic, Result, bail, miette};
+
+use crate::policy::{Policy, Rule};
+use crate::scratch::Scratch;
+use crate::supervisor::Pool;
+use crate::toolchains::Toolchains;
+use crate::{End, Room, Step, bubblewrap, etc, seatbelt};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Isolation {
+    /// The platform's sandbox, or an error that says how to get it.
+    Required,
+    /// Fresh folders and supervision only.
+    None,
+}
+
+impl Isolation {
+    pub fn mode(self) -> SandboxMode {
+        match self {
+            Self::None => SandboxMode::None,
+            Self::Required if cfg!(target_os = "macos") => SandboxMode::Seatbelt,
+            Self::Required => SandboxMode::Bubblewrap,
+        }
+    }
+}
+
+pub(crate) enum Engine {
+    Bubblewrap { program: PathBuf, etc: PathBuf },
+    Seatbelt,
+    None,
+}
+
+/// A source of rooms that share one policy.
+pub struct Sandbox {
+    mode: SandboxMode,
+    limits: Limits,
+    rooms: AtomicU64,
+    policy: Policy,
+    rules: Vec<(PathBuf, Rule)>,
+    toolchains: Vec<PathBuf>,
+    search_path: OsString,
+    pub(crate) engine: Engine,
+    pub(crate) env: Vec<(String, OsString)>,
+    pub(crate) supervisors: Pool,
+    scratch: Scratch,
+}
+
+impl Sandbox {
+    /// Proves that the sandbox works. Nothing in the `conceal` folders can be read from it, wherever they lie.
+    pub fn new(isolation: Isolation, limits: Limits, conceal: &[PathBuf]) -> Result<Self> {
+        let temporary = std::env::temp_dir();
+        let scratch = Scratch::create(&temporary).map_err(|error| {
+            let help = "set TMPDIR to a folder that you can write to";
+            miette!(help = help, "no scratch folder can be made in {}: {error}", temporary.display())
+        })?;
+        let mode = isolation.mode();
+        let system: &[&str] = if cfg!(target_os = "macos") { &seatbelt::SYSTEM } else { &bubblewrap::SYSTEM };
+        let system: Vec<PathBuf> = system.iter().map(PathBuf::from).collect();
+        let private: Vec<PathBuf> =
+            std::env::home_dir().into_iter().chain([temporary, "/tmp".into()]).collect();
+        let mut policy = Policy::new(&[conceal, &[scratch.path().into()]].concat(), &private);
+        let found = Toolchains::find(|name| std::env::var_os(name), &system);
+        for path in system.iter().chain(&found.read) {
+            // A folder that is absent or concealed is simply not offered.
+            let _ = policy.allow(path);
+        }
+        let rules = policy.rules();
+        let added = rules.iter().filter(|(path, rule)| *rule != Rule::Hide && !system.contains(path));
+        let search_path = std::env::join_paths(&found.path).into_diagnostic()?;
+        let sandbox = Self {
+            mode,
+            limits,
+            rooms: AtomicU64::new(0),
+            toolchains: added.map(|(path, _)| path.clone()).collect(),
+            engine: Engine::prepare(mode, scratch.path())?,
+            env: [("PATH".into(), search_path.clone()), ("LANG".into(), LANGUAGE.into())]
+                .into_iter()
+                .chain(found.env)
+                .collect(),
+            search_path,
+            policy,
+            rules,
+            supervisors: Pool::default(),
+            scratch,
+        };
+        sandbox.prove()?;
+        Ok(sandbox)
+    }
+
+    pub fn mode(&self) -> SandboxMode {
+        self.mode
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    /// The read-only paths, beyond the system's, that make the user's `PATH` work.
+    pub fn toolchains(&self) -> &[PathBuf] {
+        &self.toolchains
+    }
+
+    /// Where a step would find a program.
+    pub fn which(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
+        let mut found = which::which_in_global(program, Some(&self.search_path)).ok()?;
+        found.find(|path| self.mode == SandboxMode::None || self.shows(path))
+    }
+
+    /// Refuses extra read-only paths that are missing or would expose too much.
+    pub fn check_readable(&self, paths: &[PathBuf]) -> Result<()> {
+        self.rules_with(paths).map(drop)
+    }
+
+    pub fn room(&self) -> Result<Room<'_>> {
+        let number = self.rooms.fetch_add(1, Ordering::Relaxed);
+        Room::create(self, self.scratch.path().join(number.to_string()))
+    }
+
+    /// A new private folder that is removed with the sandbox, or by the next one after a crash.
+    pub fn scratch_folder(&self) -> Result<tempfile::TempDir> {
+        tempfile::tempdir_in(self.scratch.path()).at(self.scratch.path())
+    }
+
+    pub(crate) fn rules_with(&self, read: &[PathBuf]) -> Result<Vec<(PathBuf, Rule)>> {
+        if read.is_empty() || self.mode == SandboxMode::None {
+            return Ok(self.rules.clone());
+        }
+        let mut policy = self.policy.clone();
+        read.iter().try_for_each(|path| policy.allow(path))?;
+        Ok(policy.rules())
+    }
+
+    fn shows(&self, path: &Path) -> bool {
+        let Ok(real) = path.canonicalize() else { return false };
+        let rule = self.rules.iter().rev().find(|(above, _)| real.starts_with(above));
+        rule.is_some_and(|(_, rule)| *rule == Rule::Read)
+    }
+
+    fn prove(&self) -> Result<()> {
+        let room = self.room()?;
+        let finished = room.run(&Step::new(["/bin/sh", "-c", ":"]))?;
+        let cause = match finished.end {
+            End::Exited(Exit::Code(0)) => return Ok(()),
+            End::NotStarted(cause) => cause,
+            end => format!("{end:?} {}", fs::read_to_string(&finished.stderr).unwrap_or_default().trim()),
+        };
+        let help = match self.mode {
+            SandboxMode::Bubblewrap => bubblewrap::REFUSED_HELP,
+            SandboxMode::Seatbelt => "Seatbelt does not nest: run aiq outside any other sandbox",
+            SandboxMode::None => "check that /bin/sh runs, and the [limits] in aiq.toml",
+        };
+        bail!(help = help, "the sandbox does not start: {cause}")
+    }
+}
+
+const LANGUAGE: &str = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
+
+impl Engine {
+    fn prepare(mode: SandboxMode, scratch: &Path) -> Result<Self> {
+        Ok(match mode {
+            SandboxMode::None => Self::None,
+            SandboxMode::Seatbelt => Self::Seatbelt,
+            SandboxMode::Bubblewrap => {
+                let program = which::which("bwrap").map_err(|_| {
+                    miette!(
+                        help = bubblewrap::MISSING_HELP,
+                        "the sandbox needs bubblewrap, and bwrap is not on PATH"
+                    )
+                })?;
+                let etc = scratch.join("etc");
+                etc::build(&etc).at(&etc)?;
+                Self::Bubblewrap { program, etc }
+            }
+        })
+    }
+}
