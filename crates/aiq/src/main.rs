@@ -2,6 +2,7 @@
 
 mod commands;
 mod output;
+mod tables;
 
 use std::process::ExitCode;
 

@@ -1,0 +1,168 @@
+use std::collections::{BTreeMap, HashMap};
+
+use aiq_evidence::{ConfigId, Status, TaskId, Time};
+
+use crate::table::Row;
+use crate::{Origin, Slot, Table, Usage};
+
+/// The domain of a task that names none.
+const NO_DOMAIN: &str = "all";
+
+/// One cell, as a source gives it.
+#[derive(Clone, Copy, Debug)]
+pub struct Record<'a> {
+    pub config: &'a str,
+    pub task: &'a str,
+    pub slot: &'a str,
+    pub repeat: u32,
+    /// A score from 0 to 1, or why there is none.
+    pub score: Result<f64, Status>,
+    pub usage: Usage,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(config: &'a str, task: &'a str, score: f64) -> Self {
+        Self { config, task, slot: "", repeat: 1, score: Ok(score), usage: Usage::default() }
+    }
+}
+
+/// Two records for the same cell, each by the number of records added before it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Duplicate {
+    pub config: ConfigId,
+    pub task: TaskId,
+    pub records: [usize; 2],
+}
+
+/// Numbers names in the order they appear.
+#[derive(Default)]
+struct Names {
+    numbers: HashMap<String, u32>,
+    names: Vec<String>,
+    last: usize,
+}
+
+impl Names {
+    fn number(&mut self, name: &str) -> usize {
+        // Most tables repeat the last name or go on to the next, which saves a hash.
+        let near =
+            [self.last, self.last + 1].into_iter().find(|&at| self.names.get(at).is_some_and(|n| n == name));
+        self.last = near.or_else(|| Some(*self.numbers.get(name)? as usize)).unwrap_or_else(|| {
+            self.numbers.insert(name.into(), self.names.len() as u32);
+            self.names.push(name.into());
+            self.names.len() - 1
+        });
+        self.last
+    }
+
+    /// The names in order, and where each number went.
+    fn sorted(self) -> (Vec<String>, Vec<u32>) {
+        let mut named: Vec<_> = self.numbers.into_iter().collect();
+        named.sort_unstable();
+        let mut places = vec![0; named.len()];
+        named.iter().zip(0..).for_each(|((_, number), place)| places[*number as usize] = place);
+        (named.into_iter().map(|(name, _)| name).collect(), places)
+    }
+}
+
+/// Collects records in any order.
+#[derive(Default)]
+pub struct TableBuilder {
+    configs: Names,
+    tasks: Names,
+    slots: Names,
+    domains: Vec<Option<String>>,
+    details: BTreeMap<usize, Slot>,
+    rows: Vec<Row>,
+    usage: Vec<Usage>,
+}
+
+impl TableBuilder {
+    /// Lists a configuration even if it gets no record.
+    pub fn config(&mut self, config: &str) {
+        self.configs.number(config);
+    }
+
+    /// Gives a task its domain unless it has one, and returns the one it has.
+    pub fn domain(&mut self, task: &str, domain: &str) -> &str {
+        let task = self.tasks.number(task);
+        self.domains.resize(self.tasks.names.len(), None);
+        self.domains[task].get_or_insert_with(|| domain.into())
+    }
+
+    pub fn time(&mut self, slot: &str, time: Time) {
+        self.details.entry(self.slots.number(slot)).or_default().time = Some(time);
+    }
+
+    /// Where a slot names several executables for a configuration, the last in order stands.
+    pub fn executable(&mut self, slot: &str, config: &str, executable: &str) {
+        let executables = &mut self.details.entry(self.slots.number(slot)).or_default().executables;
+        if executables.get(config).is_none_or(|known| known.as_str() < executable) {
+            executables.insert(ConfigId::new(config), executable.into());
+        }
+    }
+
+    pub fn add(&mut self, record: Record<'_>) {
+        if record.usage != Usage::default() {
+            self.usage.resize(self.rows.len(), Usage::default());
+            self.usage.push(record.usage);
+        }
+        self.rows.push(Row {
+            config: self.configs.number(record.config) as u32,
+            task: self.tasks.number(record.task) as u32,
+            slot: self.slots.number(record.slot) as u32,
+            repeat: record.repeat,
+            record: self.rows.len() as u32,
+            status: record.score.err().unwrap_or(Status::Scored),
+            value: record.score.unwrap_or(0.0),
+        });
+    }
+
+    pub fn finish(mut self, origin: Origin) -> Table {
+        let (configs, config_places) = self.configs.sorted();
+        let (tasks, task_places) = self.tasks.sorted();
+        let (slots, slot_places) = self.slots.sorted();
+        for row in &mut self.rows {
+            row.config = config_places[row.config as usize];
+            row.task = task_places[row.task as usize];
+            row.slot = slot_places[row.slot as usize];
+        }
+        self.rows.sort_unstable_by_key(|row| (row.config, row.task, row.slot, row.repeat, row.record));
+
+        let mut domains = Names::default();
+        let mut domain_of = vec![0; tasks.len()];
+        for (task, &place) in task_places.iter().enumerate() {
+            let domain = self.domains.get(task).and_then(Option::as_deref);
+            domain_of[place as usize] = domains.number(domain.unwrap_or(NO_DOMAIN));
+        }
+        let (domains, domain_places) = domains.sorted();
+
+        let mut slots: Vec<_> = slots.into_iter().map(|id| Slot { id, ..Slot::default() }).collect();
+        for (number, details) in self.details {
+            let slot = &mut slots[slot_places[number] as usize];
+            (slot.time, slot.executables) = (details.time, details.executables);
+        }
+        Table {
+            origin,
+            configs: configs.into_iter().map(ConfigId::new).collect(),
+            tasks: tasks.into_iter().map(TaskId::new).collect(),
+            domains,
+            domain_of: domain_of.into_iter().map(|domain| domain_places[domain] as usize).collect(),
+            slots,
+            rows: self.rows,
+            usage: self.usage,
+        }
+    }
+}
+
+impl Table {
+    /// Each record that names the same configuration, task, slot and repeat as an earlier one.
+    pub fn duplicates(&self) -> impl Iterator<Item = Duplicate> {
+        let key = |row: &Row| (row.config, row.task, row.slot, row.repeat);
+        self.rows.windows(2).filter(move |pair| key(&pair[0]) == key(&pair[1])).map(|pair| Duplicate {
+            config: self.configs[pair[0].config as usize].clone(),
+            task: self.tasks[pair[0].task as usize].clone(),
+            records: [pair[0].record as usize, pair[1].record as usize],
+        })
+    }
+}

@@ -1,0 +1,152 @@
+//! The figures of one run.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use aiq_evidence::{
+    Aggregate, Cell, Class, ConfigId, Fixed, Fraction, Method, Run, RunId, Status, TaskId, Time,
+};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::{ConfigReport, Spending, Table, Usage, history, rank};
+
+/// What `aiq run` prints.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Report {
+    pub run: RunId,
+    pub class: Class,
+    /// The package folder, once there is one.
+    pub package: Option<PathBuf>,
+    pub started_at: Time,
+    pub finished_at: Option<Time>,
+    pub method: Method,
+    /// How many cells each configuration takes, where tasks are chosen adaptively.
+    pub adaptive: Option<u64>,
+    /// The names and short digests of each configuration's executables.
+    pub executables: BTreeMap<ConfigId, String>,
+    pub labels: Labels,
+    /// In the order of the plan.
+    pub configs: Vec<ConfigReport>,
+    pub cells: Vec<CellReport>,
+}
+
+/// Who vouches for each kind of figure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Labels {
+    pub time: &'static str,
+    pub tokens: &'static str,
+    pub cost: &'static str,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct CellReport {
+    pub config: ConfigId,
+    pub task: TaskId,
+    pub repeat: u32,
+    pub domain: Option<String>,
+    pub status: Status,
+    pub reason: Option<String>,
+    pub score: Option<f64>,
+    pub attempts: usize,
+    pub evaluator_ms: Option<u64>,
+    /// Model responses, over all attempts.
+    pub steps: Option<u64>,
+    /// Tool calls by type, over all attempts.
+    pub tool_calls: Option<BTreeMap<String, u64>>,
+    #[serde(flatten)]
+    pub spending: Spending,
+}
+
+impl Report {
+    pub fn of(run: &Run) -> Self {
+        let (table, mut configs) = unranked(run);
+        rank::assign(&table, &mut configs);
+        for config in configs.iter_mut().filter(|config| config.adaptive && run.finished_at.is_none()) {
+            let listed = run.cells.iter().filter(|cell| cell.key.config == config.id).count() as u64;
+            let unchosen = config.cells() - listed;
+            config.missing -= unchosen;
+            config.pending += unchosen;
+        }
+        let plan = &run.plan;
+        let domains: BTreeMap<_, _> = plan.tasks.iter().map(|task| (&task.id, &task.domain)).collect();
+        let cell = |cell: &Cell| CellReport::of(cell, domains.get(&cell.key.task).copied().cloned());
+        let executables = plan.configs.iter().filter_map(|c| Some((c.id.clone(), history::executable(c)?)));
+        Self {
+            run: run.id.clone(),
+            class: plan.class,
+            package: None,
+            started_at: run.started_at,
+            finished_at: run.finished_at,
+            method: plan.method,
+            adaptive: table.origin.adaptive,
+            executables: executables.collect(),
+            labels: Labels { time: "runner_observed", tokens: "provider_reported", cost: "estimated" },
+            configs: plan_order(run, &table).map(|config| configs[config].clone()).collect(),
+            cells: run.cells.iter().map(cell).collect(),
+        }
+    }
+}
+
+impl CellReport {
+    fn of(cell: &Cell, domain: Option<String>) -> Self {
+        let efforts = || cell.attempts.iter().map(|attempt| &attempt.effort);
+        let tool_calls = efforts().filter_map(|effort| effort.tool_calls.clone()).reduce(|mut all, calls| {
+            for (kind, count) in calls {
+                let total = all.entry(kind).or_default();
+                *total = total.saturating_add(count);
+            }
+            all
+        });
+        Self {
+            config: cell.key.config.clone(),
+            task: cell.key.task.clone(),
+            repeat: cell.key.repeat,
+            domain,
+            status: cell.status,
+            reason: cell.reason.clone(),
+            score: cell.score().map(Fraction::to_f64),
+            attempts: cell.attempts.len(),
+            evaluator_ms: cell.evaluation().map(|evaluation| evaluation.evaluator_ms),
+            steps: efforts().filter_map(|effort| effort.steps).reduce(u64::saturating_add),
+            tool_calls,
+            spending: Usage::of(cell).into(),
+        }
+    }
+}
+
+/// The signed figures of each configuration, in the order of the plan. They follow from the plan, the cells
+/// and the bank alone.
+pub fn aggregates(run: &Run) -> Vec<Aggregate> {
+    let (table, configs) = unranked(run);
+    let aggregate = |config: usize| {
+        let (report, usage) = (&configs[config], table.total_usage(config));
+        Aggregate {
+            config: report.id.clone(),
+            scored: report.scored,
+            invalid: report.invalid,
+            missing: report.missing,
+            unsupported: report.unsupported,
+            passed: report.strict_pass.passed,
+            quality: report.quality.map(Fixed::round),
+            task_mix: report.task_mix.map(|ends| ends.map(Fixed::round)),
+            theta: report.aiq.map(|aiq| Fixed::round(aiq.theta)),
+            se: report.aiq.map(|aiq| Fixed::round(aiq.se)),
+            tokens: usage.tokens,
+            cost: usage.cost,
+        }
+    };
+    plan_order(run, &table).map(aggregate).collect()
+}
+
+/// A bank that does not fit the run gives no AIQ.
+fn unranked(run: &Run) -> (Table, Vec<ConfigReport>) {
+    let table = Table::of_run(run);
+    let difficulty = run.bank.as_ref().and_then(|bank| table.difficulties(bank).ok());
+    let configs = table.unranked(difficulty.as_deref());
+    (table, configs)
+}
+
+fn plan_order(run: &Run, table: &Table) -> impl Iterator<Item = usize> {
+    run.plan.configs.iter().filter_map(|config| table.configs.binary_search(&config.id).ok())
+}

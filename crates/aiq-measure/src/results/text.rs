@@ -1,0 +1,14 @@
+//! Text that a spreadsheet cannot take for a formula.
+
+use std::borrow::Cow;
+
+/// Apostrophes count too, so that [`unescape`] restores every text.
+fn is_risky(text: &str) -> bool {
+    let bare = text.trim_start_matches('\'');
+    bare.starts_with(['\t', '\r', '\n'])
+        || bare.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+}
+
+pub fn escape(text: &str) -> Cow<'_, str> {
+    if is_risky(text) { format!("'{text}").into() } else { text.into() }
+}

@@ -1,0 +1,138 @@
+use std::collections::BTreeMap;
+
+use aiq_evidence::{ConfigId, Method, Status, TaskId, Time};
+
+use crate::Usage;
+
+/// Results from any source. Names and rows are sorted, so the order in which they arrived changes nothing.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub origin: Origin,
+    pub(crate) configs: Vec<ConfigId>,
+    pub(crate) tasks: Vec<TaskId>,
+    pub(crate) domains: Vec<String>,
+    /// The domain of each task.
+    pub(crate) domain_of: Vec<usize>,
+    pub(crate) slots: Vec<Slot>,
+    /// In order of configuration, task, slot and repeat.
+    pub(crate) rows: Vec<Row>,
+    /// By [`Row::record`]. It ends at the last record that has any.
+    pub(crate) usage: Vec<Usage>,
+}
+
+/// What is known of how a table's scores were made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    pub method: Option<Method>,
+    /// Simulated agents never get an AIQ.
+    pub synthetic: bool,
+    /// How many cells each configuration takes, where tasks are chosen adaptively.
+    pub adaptive: Option<u64>,
+}
+
+/// One observation of the matrix.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Slot {
+    pub id: String,
+    /// Where this is null, the id gives the slot's place in time.
+    pub time: Option<Time>,
+    /// What identifies each configuration's executable, where that is recorded.
+    pub executables: BTreeMap<ConfigId, String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Row {
+    pub config: u32,
+    pub task: u32,
+    pub slot: u32,
+    pub repeat: u32,
+    /// How many records were added before this one.
+    pub record: u32,
+    pub status: Status,
+    /// Zero unless the status is `Scored`.
+    pub value: f64,
+}
+
+impl Row {
+    pub fn score(&self) -> Option<f64> {
+        (self.status == Status::Scored).then_some(self.value)
+    }
+}
+
+/// The scores of one configuration on one task, over repeats and slots.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tally {
+    pub task: usize,
+    pub n: f64,
+    pub sum: f64,
+    /// The sum of squared distances from the mean.
+    pub scatter: f64,
+}
+
+impl Tally {
+    pub fn of(task: usize, values: impl IntoIterator<Item = f64>) -> Self {
+        let one = |sum| Self { task, n: 1.0, sum, scatter: 0.0 };
+        values.into_iter().map(one).reduce(Self::join).unwrap_or(Self { task, ..Self::default() })
+    }
+
+    pub fn mean(&self) -> f64 {
+        self.sum / self.n
+    }
+
+    pub fn join(self, other: Self) -> Self {
+        let n = self.n + other.n;
+        let gap = if self.n * other.n > 0.0 { self.mean() - other.mean() } else { 0.0 };
+        // Equal scores whose sums were rounded differently must not look like variation.
+        let between = if gap.abs() < ROUNDING { 0.0 } else { gap * gap * self.n * other.n / n };
+        Self {
+            task: other.task,
+            n,
+            sum: self.sum + other.sum,
+            scatter: self.scatter + other.scatter + between,
+        }
+    }
+}
+
+/// Scores closer than this are equal.
+pub(crate) const ROUNDING: f64 = 1e-9;
+
+impl Table {
+    pub fn configs(&self) -> &[ConfigId] {
+        &self.configs
+    }
+
+    pub fn tasks(&self) -> &[TaskId] {
+        &self.tasks
+    }
+
+    pub fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    pub(crate) fn rows_of(&self, config: usize) -> &[Row] {
+        let start = |config| self.rows.partition_point(|row| (row.config as usize) < config);
+        &self.rows[start(config)..start(config + 1)]
+    }
+
+    /// A configuration's rows, one slice for each task that has any.
+    pub(crate) fn rows_by_task(&self, config: usize) -> impl Iterator<Item = &[Row]> {
+        self.rows_of(config).chunk_by(|a, b| a.task == b.task)
+    }
+
+    /// One tally for each task on which the configuration has a score.
+    pub(crate) fn tallies(&self, config: usize) -> impl Iterator<Item = Tally> {
+        let tally = |rows: &[Row]| Tally::of(rows[0].task as usize, rows.iter().filter_map(Row::score));
+        self.rows_by_task(config).map(tally).filter(|tally| tally.n > 0.0)
+    }
+
+    pub(crate) fn usage(&self, row: &Row) -> Usage {
+        self.usage.get(row.record as usize).copied().unwrap_or_default()
+    }
+
+    /// How many tasks each domain has.
+    pub(crate) fn domain_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.domains.len()];
+        self.domain_of.iter().for_each(|&domain| sizes[domain] += 1);
+        sizes
+    }
+}
