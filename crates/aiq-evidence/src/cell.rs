@@ -71,7 +71,7 @@ impl Cell {
         Self { key, status: Status::Pending, reason: None, attempts: Vec::new(), judgement: None }
     }
 
-    /// The status and reason that follow from the attempts and the judgement. Runner and verifier share this rule.
+    /// The status and reason that follow from the attempts and the judgement.
     pub fn settle(
         attempts: &[Attempt],
         judgement: Option<&Judgement>,

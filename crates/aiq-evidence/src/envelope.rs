@@ -1,5 +1,8 @@
 //! DSSE, as specified at <https://github.com/secure-systems-lab/dsse>.
 
+use std::fs;
+use std::path::Path;
+
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use schemars::JsonSchema;
@@ -37,6 +40,20 @@ impl Envelope {
             payload_type: PAYLOAD_TYPE.into(),
             signatures: [Signature { keyid: key.public().id(), sig }],
         }
+    }
+
+    /// The bytes of an envelope's file, unless it is special or too large to be one.
+    pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
+        let named = |error: std::io::Error| format!("{}: {error}", path.display());
+        let metadata = fs::metadata(path).map_err(named)?;
+        if !metadata.is_file() || metadata.len() > Self::MAX_BYTES {
+            return Err(format!(
+                "{} is not a plain file of at most {} MB",
+                path.display(),
+                Self::MAX_BYTES >> 20
+            ));
+        }
+        fs::read(path).map_err(named)
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {

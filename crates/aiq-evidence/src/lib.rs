@@ -43,7 +43,7 @@ pub use plan::{
     Adaptive, AgentKind, Class, Configuration, Executable, Method, Plan, PlannedTask, SandboxMode,
 };
 pub use problem::{AtPath, Problem, Problems};
-pub use run::{ARTIFACTS_FOLDER, ENVELOPE_FILE, Preflight, Run};
+pub use run::{ARTIFACTS_FOLDER, ATTESTATION_FILE, ENVELOPE_FILE, Preflight, Run};
 pub use statement::{Predicate, Statement, Subject};
 pub use time::Time;
 pub use usage::{Cost, LongContext, Price, Prices, Tokens};

@@ -1,9 +1,12 @@
 use std::fmt;
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
+use miette::IntoDiagnostic;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{CellKey, ConfigId, Digest, Prices, TaskId};
+use crate::{AtPath, CellKey, ConfigId, Digest, Prices, TaskId};
 
 /// Displays a unit variant under its JSON name.
 macro_rules! display_as_json {
@@ -159,6 +162,24 @@ impl Plan {
                 self.configs.iter().map(key)
             })
         })
+    }
+}
+
+impl Executable {
+    /// The running program.
+    pub fn current() -> miette::Result<Self> {
+        static DIGEST: OnceLock<Digest> = OnceLock::new();
+        let sha256 = match DIGEST.get() {
+            Some(digest) => *digest,
+            None => {
+                // On Linux this is the running program even after an upgrade replaces the file.
+                let linux = cfg!(target_os = "linux").then(|| Ok("/proc/self/exe".into()));
+                let path: PathBuf = linux.unwrap_or_else(std::env::current_exe).into_diagnostic()?;
+                let digest = Digest::of_file(&path).at(&path)?;
+                *DIGEST.get_or_init(|| digest)
+            }
+        };
+        Ok(Self { name: concat!("aiq ", env!("CARGO_PKG_VERSION")).into(), sha256 })
     }
 }
 

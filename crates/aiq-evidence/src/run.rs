@@ -6,12 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::json::Version;
 use crate::{
-    Aggregate, Artifacts, Attempt, Bank, Cell, Changes, ConfigId, Digest, Executable, Limits, Plan,
-    Predicate, Prices, RunId, Time,
+    Aggregate, Artifacts, Attempt, Bank, Cell, Changes, ConfigId, Digest, Executable, Limits, Outcome, Plan,
+    Predicate, Prices, RunId, Status, Time,
 };
 
 /// The one signed file in a package.
 pub const ENVELOPE_FILE: &str = "envelope.json";
+/// The signed attestation, which lies beside a package and never in it.
+pub const ATTESTATION_FILE: &str = "attestation.json";
 /// The folder of a package that holds its artifacts.
 pub const ARTIFACTS_FOLDER: &str = "artifacts";
 
@@ -53,6 +55,40 @@ impl Predicate for Run {
 }
 
 impl Run {
+    /// Why a calibration or Official run, whose matrix can no longer be complete, buys nothing more.
+    pub fn halt(&self) -> Option<String> {
+        if !self.plan.class.is_strict() {
+            return None;
+        }
+        let cut =
+            |cell: &&Cell| cell.attempts.last().is_some_and(|last| last.outcome == Outcome::Interrupted);
+        let interrupted = self.cells.iter().find(cut).map(|cell| format!("{} was interrupted", cell.key));
+        let refused = self.preflights.iter().find(|preflight| preflight.refusal.is_some());
+        let cause = interrupted.or(refused.map(|preflight| format!("{} is unsupported", preflight.config)))?;
+        Some(format!("not bought, since {cause} and a {} run must be complete", self.plan.class))
+    }
+
+    pub fn refusal(&self, config: &ConfigId) -> Option<&String> {
+        self.preflights.iter().find(|preflight| preflight.config == *config)?.refusal.as_ref()
+    }
+
+    /// The status and reason that a cell must have, given [`Run::halt`]. Runner and verifier share this rule.
+    pub fn status(&self, cell: &Cell, halt: Option<&str>) -> (Status, Option<String>) {
+        let settled = Cell::settle(&cell.attempts, cell.judgement.as_ref(), self.plan.class);
+        if settled.0 != Status::Pending || cell.answer().is_some() {
+            return settled;
+        }
+        match (self.refusal(&cell.key.config), halt) {
+            (Some(refusal), _) => (Status::Unsupported, Some(refusal.clone())),
+            (None, Some(halt)) => (Status::Missing, Some(halt.into())),
+            (None, None) => settled,
+        }
+    }
+
+    pub fn count(&self, status: Status) -> usize {
+        self.cells.iter().filter(|cell| cell.status == status).count()
+    }
+
     /// Every attempt with its configuration, preflight probes first.
     pub fn attempts(&self) -> impl Iterator<Item = (&ConfigId, &Attempt)> {
         let probes = self.preflights.iter().map(|preflight| (&preflight.config, &preflight.attempts));

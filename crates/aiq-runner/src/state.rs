@@ -1,0 +1,147 @@
+//! The `.aiq/` folder beside `aiq.toml`: keys, and one folder for each run.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use aiq_evidence::{
+    ARTIFACTS_FOLDER, ATTESTATION_FILE, Artifacts, AtPath, Attestation, Digest, ENVELOPE_FILE, Envelope,
+    Keys, Run, durable,
+};
+use miette::{Result, bail};
+
+use crate::journal::{JOURNAL_FILE, Journal};
+use crate::package;
+
+pub(crate) const WORK_FOLDER: &str = "work";
+pub(crate) const PACKAGE_FOLDER: &str = "package";
+
+#[derive(Clone, Debug)]
+pub struct State {
+    folder: PathBuf,
+}
+
+/// A run as it lies on disk.
+pub struct StoredRun {
+    pub run: Run,
+    pub artifacts: Artifacts,
+    /// Null while cells are pending.
+    pub package: Option<PathBuf>,
+    /// Present if one of this project's verifier keys attested exactly this package.
+    pub attestation: Option<Attestation>,
+    pub is_running: bool,
+}
+
+impl State {
+    /// The state beside a configuration file, or in the current folder.
+    pub fn of_project(config: Option<&Path>) -> Self {
+        let folder = config.and_then(Path::parent).unwrap_or(Path::new("")).join(".aiq");
+        Self { folder: std::path::absolute(&folder).unwrap_or(folder) }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn keys(&self) -> Keys {
+        Keys::in_state(&self.folder)
+    }
+
+    /// Makes the folder, which keeps itself out of Git.
+    pub fn create(&self) -> Result<()> {
+        fs::create_dir_all(self.runs_folder()).at(self.runs_folder())?;
+        let ignore = self.folder.join(".gitignore");
+        if ignore.exists() { Ok(()) } else { durable::write(&ignore, b"*\n").at(&ignore) }
+    }
+
+    /// Where the attestation of one of this project's own packages belongs.
+    pub fn attestation_file(&self, package: &Path) -> Option<PathBuf> {
+        let package = package.canonicalize().ok()?;
+        let is_ours = package.parent()?.parent()? == self.runs_folder().canonicalize().ok()?;
+        (is_ours && package.ends_with(PACKAGE_FOLDER)).then(|| package.with_file_name(ATTESTATION_FILE))
+    }
+
+    /// A run by its id, the start of its id, `latest`, or the path of its package.
+    pub fn find(&self, name: &str) -> Result<StoredRun> {
+        if Path::new(name).join(ENVELOPE_FILE).exists() {
+            return self.packaged(&std::path::absolute(name).at(name)?);
+        }
+        let mut folders = self.run_folders()?;
+        if name == "latest" {
+            folders.drain(..folders.len().saturating_sub(1));
+        } else {
+            folders.retain(|it| it.file_name().is_some_and(|id| id.to_string_lossy().starts_with(name)));
+        }
+        match folders.as_slice() {
+            [only] => self.load(only),
+            [] => bail!(
+                help = "aiq status lists the runs; a package's folder works too",
+                "{} holds no run named {name:?}",
+                self.folder.display()
+            ),
+            several => bail!(help = "give more of the id", "{} runs begin with {name:?}", several.len()),
+        }
+    }
+
+    /// Every run by its id, oldest first. One that cannot be read does not hide the others.
+    pub fn runs(&self) -> Result<impl Iterator<Item = (String, Result<StoredRun>)>> {
+        let id = |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(self.run_folders()?.into_iter().map(move |folder| (id(&folder), self.load(&folder))))
+    }
+
+    /// The finished runs, oldest first.
+    pub fn history(&self) -> Result<Vec<Run>> {
+        let packages = self.run_folders()?.into_iter().map(|folder| folder.join(PACKAGE_FOLDER));
+        packages.filter(|package| package.exists()).map(|package| Ok(package::read(&package)?.0)).collect()
+    }
+
+    pub(crate) fn runs_folder(&self) -> PathBuf {
+        self.folder.join("runs")
+    }
+
+    /// Ids begin with the start time, so their order is the runs' order.
+    pub(crate) fn run_folders(&self) -> Result<Vec<PathBuf>> {
+        let entries = match fs::read_dir(self.runs_folder()) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.at(self.runs_folder())?,
+        };
+        let is_run = |it: &PathBuf| it.join(JOURNAL_FILE).exists() || it.join(PACKAGE_FOLDER).exists();
+        let mut folders: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).filter(is_run).collect();
+        folders.sort();
+        Ok(folders)
+    }
+
+    /// Held for a moment by whoever looks for a journal or touches its lock.
+    pub(crate) fn lock(&self) -> Result<File> {
+        File::open(self.runs_folder()).and_then(|file| file.lock().map(|()| file)).at(self.runs_folder())
+    }
+
+    fn load(&self, folder: &Path) -> Result<StoredRun> {
+        if folder.join(PACKAGE_FOLDER).exists() {
+            return self.packaged(&folder.join(PACKAGE_FOLDER));
+        }
+        let journal = folder.join(JOURNAL_FILE);
+        let is_running = self.lock().map(|_held| Journal::is_in_use(&journal))?;
+        let run = Journal::read(&journal)?.into_run(is_running);
+        let artifacts = Artifacts::at(folder.join(WORK_FOLDER).join(ARTIFACTS_FOLDER));
+        Ok(StoredRun { run, artifacts, package: None, attestation: None, is_running })
+    }
+
+    fn packaged(&self, package: &Path) -> Result<StoredRun> {
+        let (run, digest) = package::read(package)?;
+        Ok(StoredRun {
+            run,
+            artifacts: Artifacts::at(package.join(ARTIFACTS_FOLDER)),
+            package: Some(package.into()),
+            attestation: self.attestation(package, digest),
+            is_running: false,
+        })
+    }
+
+    fn attestation(&self, package: &Path, digest: Digest) -> Option<Attestation> {
+        let envelope = Envelope::parse(&Envelope::read_bytes(&self.attestation_file(package)?).ok()?).ok()?;
+        let keys = self.keys().trust().ok()?.verifiers;
+        let statement = keys.iter().find_map(|key| envelope.open::<Attestation>(key).ok())?;
+        Some(statement.predicate).filter(|attestation| attestation.package == digest)
+    }
+}
