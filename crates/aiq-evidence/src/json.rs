@@ -12,8 +12,14 @@ pub const MAX_INTEGER: u64 = (1 << 53) - 1;
 
 /// Parses a stored document, refusing what readers disagree on: duplicate keys and integers beyond 2^53.
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
-    serde_json::from_slice::<Unambiguous>(bytes)?;
+    serde_json::from_slice::<Unambiguous<false>>(bytes)?;
     serde_json::from_slice(bytes)
+}
+
+/// Parses JSON that is judged and never signed: numbers may be of any size, and duplicate keys are refused.
+pub fn parse_answer(text: &str) -> serde_json::Result<serde_json::Value> {
+    serde_json::from_str::<Unambiguous<true>>(text)?;
+    serde_json::from_str(text)
 }
 
 /// The RFC 8785 form of a document type.
@@ -67,15 +73,15 @@ impl<const N: u32> schemars::JsonSchema for Version<N> {
     }
 }
 
-struct Unambiguous;
+struct Unambiguous<const ANY_NUMBER: bool>;
 
-impl<'de> Deserialize<'de> for Unambiguous {
+impl<'de, const ANY_NUMBER: bool> Deserialize<'de> for Unambiguous<ANY_NUMBER> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Self)
     }
 }
 
-impl<'de> Visitor<'de> for Unambiguous {
+impl<'de, const ANY_NUMBER: bool> Visitor<'de> for Unambiguous<ANY_NUMBER> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -103,7 +109,7 @@ impl<'de> Visitor<'de> for Unambiguous {
     }
 
     fn visit_f64<E: de::Error>(self, number: f64) -> Result<Self, E> {
-        if number.abs() > MAX_INTEGER as f64 {
+        if !ANY_NUMBER && number.abs() > MAX_INTEGER as f64 {
             return Err(E::custom("a number is 2^53 or more, which JSON readers round"));
         }
         Ok(self)

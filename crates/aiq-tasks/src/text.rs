@@ -7,6 +7,7 @@ use aiq_evidence::{Limits, Problem};
 
 /// The largest text file that is read whole: an author's, or an answer.
 pub(crate) const MAX_MB: u64 = 16;
+const EXCERPT_CHARS: usize = 160;
 
 /// Reads UTF-8, or UTF-16 with a byte-order mark. Lines end in `\n` in the result.
 pub fn read(path: &Path) -> Result<String, Problem> {
@@ -30,4 +31,22 @@ pub fn read(path: &Path) -> Result<String, Problem> {
 /// The line that holds a byte, counted from 1.
 pub(crate) fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+/// The start of a text, short enough for one line of a note.
+pub(crate) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(EXCERPT_CHARS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+/// An excerpt in quotes, with its line breaks written out.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("{:?}", excerpt(text))
+}
+
+/// "1 row", "2 rows".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

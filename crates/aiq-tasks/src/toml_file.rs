@@ -105,6 +105,14 @@ impl<'a> Table<'a> {
         self.get(key)
     }
 
+    /// A text, or a list of texts.
+    pub fn one_or_more(&self, key: &str) -> Option<Vec<String>> {
+        self.convert(key, "text in quotes, or a list of texts", |value| {
+            let value = value.get_ref();
+            String::from_toml(value).map(|text| vec![text]).or_else(|| Vec::from_toml(value))
+        })
+    }
+
     /// Checks the optional `version` key of a format whose current version is `current`.
     pub fn version(&self, current: u32) {
         if let Some(found) = self.get::<u32>("version").filter(|&found| found != current) {

@@ -1,0 +1,94 @@
+//! One `[[check]]` of a task: what it looks at, and what it weighs.
+
+mod scope;
+mod tools;
+
+use aiq_evidence::WorkPath;
+
+use self::scope::Scope;
+use self::tools::CallCount;
+use crate::layout::{self, Layout};
+use crate::matcher::{self, Matcher};
+use crate::toml_file::Table;
+
+const SUBJECTS: [&str; 5] = ["file", "response", "run", "may_change", "tools"];
+
+#[derive(Debug)]
+pub enum Subject {
+    File(WorkPath, Option<Matcher>),
+    Response(Matcher),
+    Run(String, Option<Matcher>),
+    Changes(Scope),
+    Tools(CallCount),
+}
+
+#[derive(Debug)]
+pub struct Check {
+    pub id: String,
+    pub weight: u32,
+    pub gate: bool,
+    pub subject: Subject,
+}
+
+impl Check {
+    /// Reads every check of a `task.toml`.
+    pub fn read_all(root: &Table, layout: &Layout) -> Vec<Self> {
+        let tables = root.tables("check");
+        if !root.has("check") {
+            root.problem("check", "the task has no checks; add a [[check]]");
+        }
+        let (mut checks, mut ids, mut total) = (Vec::new(), Vec::new(), 0);
+        for table in &tables {
+            table.allow(&[&["id", "weight", "gate"][..], &SUBJECTS, &matcher::KEYS].concat());
+            let id = table.require::<String>("id");
+            match ids.iter().find(|(earlier, _)| id.is_some() && *earlier == id) {
+                Some((_, line)) => table.problem("id", format!("the check on line {line} has the same id")),
+                None if id.as_deref().is_some_and(|id| id.trim().is_empty()) => table.problem("id", "`id` is empty"),
+                None => ids.push((id.clone(), table.line("id"))),
+            }
+            let (weight, gate) = (table.get("weight").unwrap_or(1), table.get("gate").unwrap_or(false));
+            if weight == 0 && !gate {
+                table.problem("weight", "only a gate may weigh 0; give a positive weight or set `gate = true`");
+            }
+            total += u64::from(weight);
+            checks.extend(id.zip(Subject::read(table, layout)).map(|(id, subject)| Self { id, weight, gate, subject }));
+        }
+        if total == 0 && root.has("check") {
+            let message = "no check has a positive weight, so nothing could earn a score";
+            tables.last().map_or_else(|| root.problem("check", message), |last| last.problem("weight", message));
+        }
+        checks
+    }
+}
+
+impl Subject {
+    fn read(check: &Table, layout: &Layout) -> Option<Self> {
+        let matcher = Matcher::read(check, layout);
+        let mut named: Vec<_> = SUBJECTS.into_iter().filter(|key| check.has(key)).collect();
+        named.sort_by_key(|key| check.line(key));
+        let refuse = |key, message: String| check.accept(key, Err(message));
+        match (named.as_slice(), matcher) {
+            (["file"], matcher) => {
+                Some(Self::File(check.accept("file", layout::work_path(&check.get::<String>("file")?))?, matcher))
+            }
+            (["response"], matcher) => match (check.get("response")?, matcher) {
+                (true, Some(matcher)) => Some(Self::Response(matcher)),
+                (true, None) => refuse("response", "`response` needs a matcher, such as `matches`".into()),
+                (false, _) => refuse("response", "`response` can only be true".into()),
+            },
+            (["run"], matcher) => match check.get::<String>("run")? {
+                script if script.trim().is_empty() || script.contains('\0') => {
+                    refuse("run", "`run` must be a shell command".into())
+                }
+                script => Some(Self::Run(script, matcher)),
+            },
+            (["may_change"], None) => Scope::read(check).map(Self::Changes),
+            (["tools"], None) => CallCount::read(&check.table("tools")?).map(Self::Tools),
+            ([key], _) => refuse(key, format!("`{key}` takes no matcher; put the matcher in a check of its own")),
+            ([], _) => refuse("file", format!("the check needs one of: {}", SUBJECTS.join(", "))),
+            ([first, second, ..], _) => {
+                refuse(second, format!("a check looks at one thing, and this has `{first}` and `{second}`"))
+            }
+        }
+    }
+}

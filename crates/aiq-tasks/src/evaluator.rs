@@ -1,0 +1,138 @@
+//! Applies a task's checks to an answer.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use aiq_evidence::{Answer, Artifacts, CheckNote, CheckResult, Digest, ToolUse};
+use aiq_sandbox::Sandbox;
+use miette::{Result, bail};
+
+use crate::check::Subject;
+use crate::execution::{Execution, Usage};
+use crate::matcher::{Matcher, Mismatch};
+use crate::text::excerpt;
+use crate::work::{Content, Work};
+use crate::{Task, Verdict};
+
+/// What a passed check's note says was found. It is the same for every answer, so passing notes are stored once.
+const AS_EXPECTED: &str = "as expected";
+
+/// One check's outcome.
+struct Finding {
+    subject: Option<Digest>,
+    wanted: String,
+    outcome: Result<(), Mismatch>,
+    log: Option<String>,
+}
+
+impl Task {
+    /// Judges a stored answer and writes nothing. An error is the evaluator's fault and never the agent's.
+    pub fn judge(
+        &self,
+        sandbox: &Sandbox,
+        artifacts: &Artifacts,
+        answer: Answer,
+        tools: Option<&ToolUse>,
+    ) -> Result<Verdict> {
+        self.grade(sandbox, &Work::stored(&self.workspace, artifacts, answer, tools)?)
+    }
+
+    /// Judges work from any source by the rules of [`Task::judge`].
+    pub fn grade(&self, sandbox: &Sandbox, work: &Work) -> Result<Verdict> {
+        Ok(self.grade_with_usage(sandbox, work)?.0)
+    }
+
+    pub(crate) fn grade_with_usage(&self, sandbox: &Sandbox, work: &Work) -> Result<(Verdict, Usage)> {
+        let (started, mut usage) = (Instant::now(), Usage::default());
+        if self.needs_tools() && work.tools.is_none() {
+            return Ok((Verdict::NoToolEvidence, usage));
+        }
+        self.require_runtime(sandbox)?;
+        let mut findings = BTreeMap::new();
+        for (index, check) in self.rubric.checks.iter().enumerate() {
+            let finding = match &check.subject {
+                Subject::Run(..) if findings.contains_key(&index) => continue,
+                Subject::Run(script, _) => {
+                    let execution = Execution::of(script, self, sandbox, &work.workspace)?;
+                    if let Some(boundary) = execution.crossed {
+                        return Ok((Verdict::Stopped(boundary), usage));
+                    }
+                    usage = usage.max(execution.usage);
+                    findings.extend(self.sharing(script).map(|(index, matcher)| (index, ran(&execution, script, matcher))));
+                    continue;
+                }
+                Subject::File(path, matcher) => read(&work.file(path)?, &format!("in {path}"), matcher.as_ref()),
+                Subject::Response(matcher) => read(&work.response, "in the response", Some(matcher)),
+                Subject::Changes(scope) => {
+                    Finding::new(Digest::of_json(&work.changes), scope.wanted(), scope.judge(&work.changes))
+                }
+                Subject::Tools(count) => {
+                    let tools = work.tools.as_ref().expect("work without tool evidence has been refused");
+                    Finding::new(Digest::of_json(tools), count.wanted(), count.judge(tools))
+                }
+            };
+            findings.insert(index, finding);
+        }
+        Ok((self.verdict(findings.into_values(), started), usage))
+    }
+
+    pub(crate) fn require_runtime(&self, sandbox: &Sandbox) -> Result<()> {
+        let Some(program) = self.missing_runtime(sandbox) else { return Ok(()) };
+        let help = format!("install {program}, or put its folder on PATH");
+        bail!(help = help, "the task {} needs `{program}`, which is not on PATH in the sandbox", self.id)
+    }
+
+    /// The checks that run this script.
+    fn sharing<'a>(&'a self, script: &'a str) -> impl Iterator<Item = (usize, Option<&'a Matcher>)> {
+        self.rubric.checks.iter().enumerate().filter_map(move |(index, check)| match &check.subject {
+            Subject::Run(own, matcher) if own == script => Some((index, matcher.as_ref())),
+            _ => None,
+        })
+    }
+
+    fn verdict(&self, findings: impl Iterator<Item = Finding>, started: Instant) -> Verdict {
+        let (mut results, mut notes) = (Vec::new(), Vec::new());
+        for (check, Finding { subject, wanted, outcome, log }) in self.rubric.checks.iter().zip(findings) {
+            let (id, passed) = (check.id.clone(), outcome.is_ok());
+            let Mismatch { expected, found } = outcome.err().unwrap_or_else(|| Mismatch::new(wanted, AS_EXPECTED));
+            notes.push(CheckNote { id: id.clone(), expected, found, log: log.filter(|_| !passed) });
+            results.push(CheckResult { id, weight: check.weight, gate: check.gate, passed, subject });
+        }
+        let evaluator_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
+        Verdict::Graded { score: CheckResult::score(&results), results, notes, evaluator_ms }
+    }
+}
+
+impl Finding {
+    fn new(subject: Digest, wanted: String, outcome: Result<(), Mismatch>) -> Self {
+        Self { subject: Some(subject), wanted, outcome, log: None }
+    }
+}
+
+/// Judges content, and says in the note where it was looked for.
+fn read(content: &Content, place: &str, matcher: Option<&Matcher>) -> Finding {
+    let wanted = format!("{} {place}", matcher.map_or("text".into(), Matcher::wanted));
+    let outcome = match (&content.text, matcher) {
+        (Err(instead), _) => Err(Mismatch::new(&wanted, instead)),
+        (Ok(_), None) => Ok(()),
+        (Ok(text), Some(matcher)) => {
+            matcher.judge(text).map_err(|miss| Mismatch::new(format!("{} {place}", miss.expected), miss.found))
+        }
+    };
+    Finding { subject: content.digest, wanted, outcome, log: None }
+}
+
+fn ran(execution: &Execution, script: &str, matcher: Option<&Matcher>) -> Finding {
+    let place = format!("from `{}`", excerpt(script.trim()));
+    let finding = read(&execution.output, &place, matcher);
+    let log = execution.log.clone();
+    if matcher.is_some() {
+        return Finding { log, ..finding };
+    }
+    let wanted = format!("exit code 0 {place}");
+    let outcome = match finding.outcome {
+        Err(miss) if !execution.succeeded() => Err(Mismatch::new(&wanted, miss.found)),
+        _ => Ok(()),
+    };
+    Finding { wanted, outcome, log, ..finding }
+}

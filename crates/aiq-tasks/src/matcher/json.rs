@@ -1,0 +1,118 @@
+//! JSON by value and by schema.
+
+use jsonschema::Validator;
+use serde_json::{Number, Value};
+
+use super::{Leeway, Mismatch, near, unpaired};
+use crate::text::{counted, excerpt, quoted};
+
+pub fn parse(text: &str) -> Result<Value, String> {
+    aiq_evidence::json::parse_answer(text).map_err(|error| match text.trim() {
+        "" => "no text, where JSON is needed".into(),
+        text => format!("invalid JSON ({}): {}", excerpt(&error.to_string()), quoted(text)),
+    })
+}
+
+/// A value typed in `task.toml`. Text that opens like an object or a list is JSON, which alone can say null.
+pub fn inline(value: Value) -> Result<Value, String> {
+    match value.as_str().filter(|text| text.trim_start().starts_with(['{', '['])) {
+        Some(text) => parse(text),
+        None => Ok(value),
+    }
+}
+
+/// The library is built without its retrievers, so a `$ref` to a file or an address is an error.
+pub fn schema(value: &Value) -> Result<Validator, String> {
+    jsonschema::validator_for(value).map_err(|error| match error.kind() {
+        jsonschema::error::ValidationErrorKind::Referencing(_) => {
+            format!("a schema can refer only to its own parts, such as #/$defs/name ({error})")
+        }
+        _ => format!("the schema is not valid{}: {error}", at(error.instance_path().as_str())),
+    })
+}
+
+pub fn validate(schema: &Validator, value: &Value, pointer: &str) -> Result<(), Mismatch> {
+    schema.validate(value).map_err(|error| {
+        let place = at(&format!("{pointer}{}", error.instance_path()));
+        let found = format!("{}: {}", shown(error.instance()), excerpt(&error.masked().to_string()));
+        Mismatch::new(format!("JSON that fits the schema{place}"), found)
+    })
+}
+
+pub fn shown(value: &Value) -> String {
+    excerpt(&value.to_string())
+}
+
+fn at(pointer: &str) -> String {
+    if pointer.is_empty() { String::new() } else { format!(" at {}", excerpt(pointer)) }
+}
+
+pub fn compare(expected: &Value, found: &Value, pointer: &str, leeway: Leeway) -> Result<(), Mismatch> {
+    let within = |step: &str, expected: Option<&Value>, found: Option<&Value>| {
+        let pointer = format!("{pointer}/{}", step.replace('~', "~0").replace('/', "~1"));
+        if let (Some(expected), Some(found)) = (expected, found) {
+            return compare(expected, found, &pointer, leeway);
+        }
+        let side = |value: Option<&Value>| value.map_or("nothing".into(), shown);
+        Err(Mismatch::new(side(expected) + &at(&pointer), side(found)))
+    };
+    let equal = match (expected, found) {
+        (Value::Array(expected), Value::Array(found)) if leeway == Leeway::AnyOrder => {
+            return compare_unordered(expected, found, pointer);
+        }
+        (Value::Array(expected), Value::Array(found)) => {
+            return (0..expected.len().max(found.len()))
+                .try_for_each(|index| within(&index.to_string(), expected.get(index), found.get(index)));
+        }
+        (Value::Object(expected), Value::Object(found)) => {
+            let extra = found.keys().filter(|key| !expected.contains_key(*key));
+            return expected.keys().chain(extra).try_for_each(|key| within(key, expected.get(key), found.get(key)));
+        }
+        (Value::Number(expected), Value::Number(found)) => match (leeway, expected.as_f64(), found.as_f64()) {
+            (Leeway::Tolerance(tolerance), Some(a), Some(b)) => near(a, b, tolerance),
+            _ => spelling(expected) == spelling(found),
+        },
+        _ => expected == found,
+    };
+    let margin = match leeway {
+        Leeway::Tolerance(tolerance) if expected.is_number() => format!(" ± {tolerance}"),
+        _ => String::new(),
+    };
+    equal.then_some(()).ok_or_else(|| Mismatch::new(shown(expected) + &margin + &at(pointer), shown(found)))
+}
+
+fn compare_unordered(expected: &[Value], found: &[Value], pointer: &str) -> Result<(), Mismatch> {
+    let keys = |items: &[Value]| items.iter().map(key).collect::<Vec<_>>();
+    let (wanted, got) = (keys(expected), keys(found));
+    let place = at(pointer);
+    if let Some(index) = unpaired(&wanted, &got) {
+        let found = format!("{} without it", counted(found.len() as u64, "item"));
+        return Err(Mismatch::new(format!("the item {} in the list{place}", shown(&expected[index])), found));
+    }
+    unpaired(&got, &wanted).map_or(Ok(()), |index| {
+        let expected = format!("{} in the list{place}", counted(expected.len() as u64, "item"));
+        Err(Mismatch::new(expected, format!("also {}", shown(&found[index]))))
+    })
+}
+
+/// One spelling for each number, so that 1, 1.0 and 1e0 agree and 64-bit integers stay exact.
+fn spelling(number: &Number) -> String {
+    match number.as_f64().filter(|_| number.is_f64()) {
+        Some(float) if float.fract() == 0.0 => format!("{:.0}", float + 0.0),
+        _ => number.to_string(),
+    }
+}
+
+/// Text that is equal exactly when the values are.
+fn key(value: &Value) -> String {
+    match value {
+        Value::Number(number) => spelling(number),
+        Value::Array(items) => format!("[{}]", items.iter().map(key).collect::<Vec<_>>().join(",")),
+        Value::Object(members) => {
+            let mut members: Vec<_> = members.iter().map(|(name, item)| format!("{name:?}:{}", key(item))).collect();
+            members.sort();
+            format!("{{{}}}", members.join(","))
+        }
+        _ => value.to_string(),
+    }
+}

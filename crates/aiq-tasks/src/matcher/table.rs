@@ -1,0 +1,130 @@
+//! CSV by value: quoting, line ends, blank rows, column order and zeros after a decimal point do not count.
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+use super::{Leeway, Mismatch, near, unpaired};
+use crate::text::{counted, quoted};
+
+#[derive(Debug)]
+pub struct Rows {
+    header: Vec<String>,
+    rows: Vec<Vec<String>>,
+}
+
+/// The rows that are not blank.
+fn records(text: &str) -> impl Iterator<Item = StringRecord> {
+    let reader = ReaderBuilder::new().has_headers(false).flexible(true).trim(Trim::All).from_reader(text.as_bytes());
+    let records = reader.into_records().map(|record| record.expect("flexible CSV from a string has no errors"));
+    records.filter(|record| record.iter().any(|cell| !cell.is_empty()))
+}
+
+fn owned(record: &StringRecord) -> Vec<String> {
+    record.iter().map(Into::into).collect()
+}
+
+fn shown(cells: &[String]) -> String {
+    quoted(&cells.join(","))
+}
+
+impl Rows {
+    pub fn expected(text: &str) -> Result<Self, String> {
+        let mut records = records(text);
+        let header = owned(&records.next().ok_or("the table is empty; it needs a header row")?);
+        if header.len() == 1 && header[0].contains([';', '\t', '|']) {
+            return Err(format!("the header {} has no commas; save the table with commas", shown(&header)));
+        }
+        let ill_named = |(index, name): (usize, &String)| name.is_empty() || header[..index].contains(name);
+        if header.iter().enumerate().any(ill_named) {
+            let header = shown(&header);
+            return Err(format!("the first row, {header}, must give each column a name of its own"));
+        }
+        let row = |record: StringRecord| {
+            if record.len() == header.len() {
+                return Ok(owned(&record));
+            }
+            let (cells, row) = (counted(record.len() as u64, "cell"), shown(&owned(&record)));
+            Err(format!("the row {row} has {cells}, and the header {} has {}", shown(&header), header.len()))
+        };
+        Ok(Self { rows: records.map(row).collect::<Result<_, _>>()?, header })
+    }
+
+    pub fn count(&self) -> u64 {
+        self.rows.len() as u64
+    }
+
+    pub fn compare(&self, text: &str, leeway: Leeway) -> Result<(), Mismatch> {
+        let found = self.align(text)?;
+        if leeway == Leeway::AnyOrder {
+            return self.compare_unordered(&found);
+        }
+        for index in 0..self.rows.len().max(found.len()) {
+            let (number, wanted, got) = (index + 1, self.rows.get(index), found.get(index));
+            let (Some(wanted), Some(got)) = (wanted, got) else {
+                let side = |row: Option<&Vec<String>>| row.map_or("the end of the table".into(), |row| shown(row));
+                return Err(Mismatch::new(format!("{} at row {number}", side(wanted)), side(got)));
+            };
+            if let Some(column) = wanted.iter().zip(got).position(|(a, b)| !same(a, b, leeway)) {
+                let (cell, name) = (quoted(&wanted[column]), quoted(&self.header[column]));
+                let found = format!("{} in the row {}", quoted(&got[column]), shown(got));
+                return Err(Mismatch::new(format!("{cell} at row {number}, column {name}"), found));
+            }
+        }
+        Ok(())
+    }
+
+    /// The answer's rows in this table's column order. One row more than expected is enough to fail.
+    fn align(&self, text: &str) -> Result<Vec<Vec<String>>, Mismatch> {
+        let mut records = records(text);
+        let header = records.next().as_ref().map(owned).unwrap_or_default();
+        let columns: Option<Vec<usize>> =
+            self.header.iter().map(|name| header.iter().position(|found| found == name)).collect();
+        let columns = columns
+            .filter(|columns| columns.len() == header.len())
+            .ok_or_else(|| Mismatch::new(format!("the header {}", shown(&self.header)), shown(&header)))?;
+        let row = |(index, record): (usize, StringRecord)| {
+            if record.len() == columns.len() {
+                return Ok(columns.iter().map(|&column| record[column].into()).collect());
+            }
+            let expected = format!("{} in row {}", counted(columns.len() as u64, "cell"), index + 1);
+            Err(Mismatch::new(expected, shown(&owned(&record))))
+        };
+        records.take(self.rows.len() + 1).enumerate().map(row).collect()
+    }
+
+    fn compare_unordered(&self, found: &[Vec<String>]) -> Result<(), Mismatch> {
+        fn keys(rows: &[Vec<String>]) -> Vec<Vec<&str>> {
+            rows.iter().map(|row| row.iter().map(|cell| spelling(cell)).collect()).collect()
+        }
+        let (wanted, got) = (keys(&self.rows), keys(found));
+        let stray = unpaired(&got, &wanted).map(|index| format!("{} at row {}", shown(&found[index]), index + 1));
+        match (unpaired(&wanted, &got).filter(|_| found.len() <= self.rows.len()), stray) {
+            (None, None) => Ok(()),
+            (None, Some(stray)) => Err(Mismatch::new(counted(self.count(), "row"), format!("also {stray}"))),
+            (Some(index), stray) => Err(Mismatch::new(
+                format!("the row {}", shown(&self.rows[index])),
+                stray.unwrap_or_else(|| format!("{} without it", counted(found.len() as u64, "row"))),
+            )),
+        }
+    }
+}
+
+fn same(expected: &str, found: &str, leeway: Leeway) -> bool {
+    let close = match (leeway, expected.parse(), found.parse()) {
+        (Leeway::Tolerance(tolerance), Ok(a), Ok(b)) => near(a, b, tolerance),
+        _ => false,
+    };
+    close || spelling(expected) == spelling(found)
+}
+
+/// Drops the zeros that end a decimal fraction. Leading zeros stay, because `007` is an identifier.
+fn spelling(cell: &str) -> &str {
+    let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let parts = cell.strip_prefix('-').unwrap_or(cell).split_once('.');
+    if !parts.is_some_and(|(whole, fraction)| digits(whole) && digits(fraction)) {
+        return cell;
+    }
+    match cell.trim_end_matches('0').trim_end_matches('.') {
+        "-0" => "0",
+        short => short,
+    }
+}

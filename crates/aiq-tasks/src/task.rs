@@ -1,0 +1,143 @@
+//! One task, read from its folder.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use aiq_evidence::{Digest, Entry, PlannedTask, Problem, Problems, TaskId, Tree};
+use aiq_sandbox::{Budget, Sandbox, Snapshot};
+use serde_json::json;
+
+use crate::check::{Check, Subject};
+use crate::layout::{DEFINITION, EXPECTED, HIDDEN, Layout, PROMPT, WORKSPACE};
+use crate::runtime;
+use crate::toml_file::{self, Table};
+
+const VERSION: u32 = 1;
+const DEFAULT_DOMAIN: &str = "general";
+
+#[derive(Debug)]
+pub struct Task {
+    pub id: TaskId,
+    pub title: String,
+    pub domain: String,
+    pub prompt: String,
+    /// Binds everything that the agent or the evaluator reads, wherever the task lies.
+    pub digest: Digest,
+    pub workspace: Snapshot,
+    /// The folder as the user named it.
+    pub folder: PathBuf,
+    pub(crate) real_folder: PathBuf,
+    pub(crate) hidden: Snapshot,
+    pub(crate) rubric: Rubric,
+}
+
+/// What `task.toml` says about grading.
+#[derive(Debug)]
+pub(crate) struct Rubric {
+    pub checks: Vec<Check>,
+    pub budget: Budget,
+    pub budget_line: usize,
+    pub programs: BTreeSet<String>,
+}
+
+impl Task {
+    pub(crate) fn load(id: TaskId, folder: &Path) -> Result<Self, Problems> {
+        let real_folder = folder.canonicalize().map_err(|error| Problem::new(folder, None, error.to_string()))?;
+        let layout = Layout::new(folder);
+        let mut problems = Vec::new();
+        let definition = layout.text(DEFINITION).map_err(Problems::from).and_then(|_| {
+            toml_file::read(&folder.join(DEFINITION), |root| {
+                root.allow(&["version", "title", "domain", "requires", "budget", "check"]);
+                root.version(VERSION);
+                Some((label(root, "title"), label(root, "domain"), Rubric::read(root, &layout)))
+            })
+        });
+        let definition = definition.map_err(|found| problems.extend(found.0)).ok();
+        let prompt = layout.text(PROMPT).map_err(|problem| problems.push(problem)).ok();
+        if prompt.as_ref().is_some_and(|prompt| prompt.trim().is_empty()) {
+            problems.push(Problem::new(folder.join(PROMPT), None, "the prompt is empty; say what the agent must do"));
+        }
+        let [workspace, hidden, expected] = [WORKSPACE, HIDDEN, EXPECTED].map(|name| layout.part(name, &mut problems));
+        let (Some((title, domain, rubric)), Some(prompt), []) = (definition, prompt, problems.as_slice()) else {
+            return Err(Problems(problems));
+        };
+        let digest = Digest::of_json(&json!({
+            "version": VERSION,
+            "texts": layout.into_texts(),
+            "workspace": workspace.tree(),
+            "hidden": without_folders(&hidden),
+            "expected": without_folders(&expected),
+        }));
+        Ok(Self {
+            title: title.unwrap_or_else(|| id.to_string()),
+            domain: domain.unwrap_or_else(|| DEFAULT_DOMAIN.into()),
+            folder: folder.into(),
+            id,
+            prompt,
+            digest,
+            workspace,
+            real_folder,
+            hidden,
+            rubric,
+        })
+    }
+
+    pub fn planned(&self) -> PlannedTask {
+        PlannedTask { id: self.id.clone(), domain: self.domain.clone(), digest: self.digest }
+    }
+
+    /// Whether grading needs the agent's tool calls.
+    pub fn needs_tools(&self) -> bool {
+        self.rubric.checks.iter().any(|check| matches!(check.subject, Subject::Tools(_)))
+    }
+
+    /// Whether grading starts a program.
+    pub fn runs_programs(&self) -> bool {
+        self.rubric.checks.iter().any(|check| matches!(check.subject, Subject::Run(..)))
+    }
+
+    /// The name of a program that the task needs and the sandbox lacks.
+    pub fn missing_runtime(&self, sandbox: &Sandbox) -> Option<String> {
+        self.rubric.programs.iter().find(|program| sandbox.which(program).is_none()).cloned()
+    }
+}
+
+impl Rubric {
+    fn read(root: &Table, layout: &Layout) -> Self {
+        let checks = Check::read_all(root, layout);
+        let mut programs: BTreeSet<_> = root.one_or_more("requires").into_iter().flatten().collect();
+        for check in &checks {
+            if let Subject::Run(script, _) = &check.subject {
+                programs.extend(runtime::programs(script));
+            }
+        }
+        let budget = root.table("budget").as_ref().map(budget).unwrap_or_default();
+        Self { checks, budget, budget_line: root.line("budget"), programs }
+    }
+}
+
+fn label(root: &Table, key: &str) -> Option<String> {
+    let text = root.get::<String>(key)?.trim().to_owned();
+    root.accept(key, if text.is_empty() { Err(format!("`{key}` is empty")) } else { Ok(text) })
+}
+
+fn budget(table: &Table) -> Budget {
+    table.allow(&["cpu_seconds", "memory_mb"]);
+    let cpu = table.get("cpu_seconds").and_then(|seconds| {
+        let cpu = Duration::try_from_secs_f64(seconds).ok().filter(|cpu| !cpu.is_zero());
+        table.accept("cpu_seconds", cpu.ok_or("`cpu_seconds` must be a positive number of seconds"))
+    });
+    let memory_mb = table.get("memory_mb");
+    if memory_mb == Some(0) {
+        table.problem("memory_mb", "`memory_mb` must be positive");
+    }
+    Budget { cpu, memory_mb }
+}
+
+/// Git keeps no empty folder, so outside the workspace a folder alone leaves the digest as it is.
+fn without_folders(snapshot: &Snapshot) -> Tree {
+    let mut tree = snapshot.tree().clone();
+    tree.retain(|_, entry| *entry != Entry::Folder);
+    tree
+}
