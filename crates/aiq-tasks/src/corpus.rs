@@ -29,6 +29,15 @@ impl Corpus {
         if problems.is_empty() { Ok(corpus) } else { Err(Problems(problems).into()) }
     }
 
+    /// Loads a folder that must itself be a task, as a corpus of one.
+    pub fn load_one(folder: &Path) -> Result<Self> {
+        if !is_task(folder) {
+            let help = format!("name one task's folder, the one that holds its {DEFINITION}");
+            return Err(miette!(help = help, "{} is not a task", folder.display()));
+        }
+        Self::load(folder)
+    }
+
     /// The tasks that load, and the mistakes in the rest.
     pub(crate) fn survey(folder: &Path) -> Result<(Self, Vec<Problem>)> {
         let help = "name a folder of tasks; `aiq task new FOLDER/NAME` makes one";
@@ -79,7 +88,7 @@ impl Corpus {
 }
 
 /// Whether a folder is meant as a task, complete or not.
-pub(crate) fn is_task(folder: &Path) -> bool {
+fn is_task(folder: &Path) -> bool {
     folder.join(DEFINITION).exists() || folder.join(PROMPT).exists()
 }
 
@@ -88,7 +97,8 @@ fn task_names(folder: &Path, problems: &mut Vec<Problem>) -> Result<BTreeSet<Str
     for entry in fs::read_dir(folder).at(folder)? {
         let entry = entry.at(folder)?;
         let (path, name) = (entry.path(), entry.file_name());
-        let nests_tasks = || fs::read_dir(&path).into_iter().flatten().flatten().any(|inner| is_task(&inner.path()));
+        let nests_tasks =
+            || fs::read_dir(&path).into_iter().flatten().flatten().any(|inner| is_task(&inner.path()));
         let message = match name.to_str() {
             Some(name) if name.starts_with(['.', '_']) => continue,
             Some(name) if is_task(&path) || path.join(WORKSPACE).exists() => {
@@ -97,7 +107,9 @@ fn task_names(folder: &Path, problems: &mut Vec<Problem>) -> Result<BTreeSet<Str
             }
             None if is_task(&path) => "a task's name must be UTF-8; rename the folder",
             _ if !path.exists() => "the link leads nowhere; repair or remove it",
-            _ if nests_tasks() => "tasks cannot be nested; move them up, or start this folder's name with `_`",
+            _ if nests_tasks() => {
+                "tasks cannot be nested; move them up, or start this folder's name with `_`"
+            }
             _ => continue,
         };
         problems.push(Problem::new(path, None, message));

@@ -58,10 +58,15 @@ impl Task {
                         return Ok((Verdict::Stopped(boundary), usage));
                     }
                     usage = usage.max(execution.usage);
-                    findings.extend(self.sharing(script).map(|(index, matcher)| (index, ran(&execution, script, matcher))));
+                    findings.extend(
+                        self.sharing(script)
+                            .map(|(index, matcher)| (index, ran(&execution, script, matcher))),
+                    );
                     continue;
                 }
-                Subject::File(path, matcher) => read(&work.file(path)?, &format!("in {path}"), matcher.as_ref()),
+                Subject::File(path, matcher) => {
+                    read(&work.file(path)?, &format!("in {path}"), matcher.as_ref())
+                }
                 Subject::Response(matcher) => read(&work.response, "in the response", Some(matcher)),
                 Subject::Changes(scope) => {
                     Finding::new(Digest::of_json(&work.changes), scope.wanted(), scope.judge(&work.changes))
@@ -94,7 +99,8 @@ impl Task {
         let (mut results, mut notes) = (Vec::new(), Vec::new());
         for (check, Finding { subject, wanted, outcome, log }) in self.rubric.checks.iter().zip(findings) {
             let (id, passed) = (check.id.clone(), outcome.is_ok());
-            let Mismatch { expected, found } = outcome.err().unwrap_or_else(|| Mismatch::new(wanted, AS_EXPECTED));
+            let Mismatch { expected, found } =
+                outcome.err().unwrap_or_else(|| Mismatch::new(wanted, AS_EXPECTED));
             notes.push(CheckNote { id: id.clone(), expected, found, log: log.filter(|_| !passed) });
             results.push(CheckResult { id, weight: check.weight, gate: check.gate, passed, subject });
         }
@@ -115,9 +121,9 @@ fn read(content: &Content, place: &str, matcher: Option<&Matcher>) -> Finding {
     let outcome = match (&content.text, matcher) {
         (Err(instead), _) => Err(Mismatch::new(&wanted, instead)),
         (Ok(_), None) => Ok(()),
-        (Ok(text), Some(matcher)) => {
-            matcher.judge(text).map_err(|miss| Mismatch::new(format!("{} {place}", miss.expected), miss.found))
-        }
+        (Ok(text), Some(matcher)) => matcher
+            .judge(text)
+            .map_err(|miss| Mismatch::new(format!("{} {place}", miss.expected), miss.found)),
     };
     Finding { subject: content.digest, wanted, outcome, log: None }
 }

@@ -79,14 +79,19 @@ impl Execution {
                     Exit::Signal(signal) => 128 + signal,
                 };
                 killed = FOREIGN_SIGNALS.contains(&(code - 128));
-                Content { digest: Some(Digest::of_json(&Exit::Code(code))), text: Err(Exit::Code(code).to_string()) }
+                Content {
+                    digest: Some(Digest::of_json(&Exit::Code(code))),
+                    text: Err(Exit::Code(code).to_string()),
+                }
             }
             End::OverBudget(resource) => failure(over(resource, budget)),
             End::Crossed(boundary) => {
                 crossed = Some(boundary);
                 failure(boundary.to_string())
             }
-            End::Killed(signal) => bail!("`{script}` of {} was ended from outside by signal {signal}", task.id),
+            End::Killed(signal) => {
+                bail!("`{script}` of {} was ended from outside by signal {signal}", task.id)
+            }
             End::NotStarted(cause) => bail!("`{script}` of {} did not start: {cause}", task.id),
         };
         let log = [tail(&finished.stdout)?, tail(&finished.stderr)?].join("\n");

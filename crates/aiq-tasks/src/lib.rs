@@ -2,19 +2,28 @@
 //!
 //! [`Corpus::load`] is the one loader and [`Task::judge`] the one evaluator, for runner and verifier alike.
 
+mod acceptance;
+mod audit;
+mod case;
 mod check;
 mod corpus;
 mod evaluator;
 mod execution;
+pub mod humaneval;
 mod layout;
 mod matcher;
+mod new_folder;
 mod runtime;
+pub mod scaffold;
 mod task;
 pub mod text;
 pub mod toml_file;
 mod verdict;
 mod work;
 
+pub use acceptance::{CLASSES, Proof};
+pub use audit::Audit;
+pub use case::{CASE_FILE, Case, Coverage};
 pub use corpus::{Corpus, MANIFEST};
 pub use task::Task;
 pub use verdict::Verdict;

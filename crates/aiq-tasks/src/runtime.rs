@@ -10,7 +10,8 @@ pub fn programs(script: &str) -> Vec<String> {
     let line = script.trim_start().lines().next().filter(|line| !line.contains("PATH="));
     let words = line.and_then(shlex::split).unwrap_or_default();
     let commands = words.split(|word| word == "&&" || word == "|");
-    let openers = commands.filter_map(|words| words.iter().find(|word| !word.contains('=') && *word != "exec"));
+    let openers =
+        commands.filter_map(|words| words.iter().find(|word| !word.contains('=') && *word != "exec"));
     openers.filter(|word| is_program(word)).cloned().collect()
 }
 
@@ -28,7 +29,9 @@ mod tests {
     fn finds_programs_and_leaves_the_agents_own_files() {
         assert_eq!(programs(r#"node "$AIQ_HIDDEN/drive.mjs""#), ["node"]);
         assert_eq!(programs("cd src && TZ=UTC exec python3 -m x | sort"), ["python3", "sort"]);
-        for script in ["./build.sh", "bin/tool", "\"$AIQ_HIDDEN/t\"", "test -f a", "PATH=bin tool", "f() { :; }"] {
+        for script in
+            ["./build.sh", "bin/tool", "\"$AIQ_HIDDEN/t\"", "test -f a", "PATH=bin tool", "f() { :; }"]
+        {
             assert!(programs(script).is_empty(), "{script}");
         }
     }

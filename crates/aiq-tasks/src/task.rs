@@ -10,8 +10,8 @@ use serde_json::json;
 
 use crate::check::{Check, Subject};
 use crate::layout::{DEFINITION, EXPECTED, HIDDEN, Layout, PROMPT, WORKSPACE};
-use crate::runtime;
 use crate::toml_file::{self, Table};
+use crate::{new_folder, runtime};
 
 const VERSION: u32 = 1;
 const DEFAULT_DOMAIN: &str = "general";
@@ -43,7 +43,8 @@ pub(crate) struct Rubric {
 
 impl Task {
     pub(crate) fn load(id: TaskId, folder: &Path) -> Result<Self, Problems> {
-        let real_folder = folder.canonicalize().map_err(|error| Problem::new(folder, None, error.to_string()))?;
+        let real_folder =
+            folder.canonicalize().map_err(|error| Problem::new(folder, None, error.to_string()))?;
         let layout = Layout::new(folder);
         let mut problems = Vec::new();
         let definition = layout.text(DEFINITION).map_err(Problems::from).and_then(|_| {
@@ -56,10 +57,16 @@ impl Task {
         let definition = definition.map_err(|found| problems.extend(found.0)).ok();
         let prompt = layout.text(PROMPT).map_err(|problem| problems.push(problem)).ok();
         if prompt.as_ref().is_some_and(|prompt| prompt.trim().is_empty()) {
-            problems.push(Problem::new(folder.join(PROMPT), None, "the prompt is empty; say what the agent must do"));
+            problems.push(Problem::new(
+                folder.join(PROMPT),
+                None,
+                "the prompt is empty; say what the agent must do",
+            ));
         }
-        let [workspace, hidden, expected] = [WORKSPACE, HIDDEN, EXPECTED].map(|name| layout.part(name, &mut problems));
-        let (Some((title, domain, rubric)), Some(prompt), []) = (definition, prompt, problems.as_slice()) else {
+        let [workspace, hidden, expected] =
+            [WORKSPACE, HIDDEN, EXPECTED].map(|name| layout.part(name, &mut problems));
+        let (Some((title, domain, rubric)), Some(prompt), []) = (definition, prompt, problems.as_slice())
+        else {
             return Err(Problems(problems));
         };
         let digest = Digest::of_json(&json!({
@@ -85,6 +92,11 @@ impl Task {
 
     pub fn planned(&self) -> PlannedTask {
         PlannedTask { id: self.id.clone(), domain: self.domain.clone(), digest: self.digest }
+    }
+
+    /// Lays out the workspace in a new or empty folder, as an agent would find it.
+    pub fn checkout(&self, folder: &Path) -> miette::Result<()> {
+        new_folder::create(folder, |staging| self.workspace.restore(staging))
     }
 
     /// Whether grading needs the agent's tool calls.

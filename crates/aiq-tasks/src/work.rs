@@ -61,7 +61,8 @@ impl Work {
     /// Looks only at the recorded tree, so no link is followed and no FIFO opened.
     pub(crate) fn file(&self, path: &WorkPath) -> Result<Content> {
         let tree = self.workspace.tree();
-        let nearest = std::iter::successors(Some(path.clone()), WorkPath::parent).find_map(|up| tree.get_key_value(&up));
+        let nearest = std::iter::successors(Some(path.clone()), WorkPath::parent)
+            .find_map(|up| tree.get_key_value(&up));
         let instead = match nearest {
             Some((found, Entry::File { digest, .. })) if found == path => {
                 return Content::read(self.workspace.open(*digest)?, Some(*digest), "a file");
@@ -70,7 +71,9 @@ impl Work {
                 let target = text::excerpt(&target.to_string_lossy());
                 format!("a symbolic link at {found}, to {target}, which is not followed")
             }
-            Some((found, Entry::Special)) => format!("a FIFO, socket or device at {found}, which is not opened"),
+            Some((found, Entry::Special)) => {
+                format!("a FIFO, socket or device at {found}, which is not opened")
+            }
             Some((found, Entry::Folder)) if found == path => format!("a folder at {path}"),
             _ => format!("{path} is missing"),
         };

@@ -43,19 +43,31 @@ impl Check {
             let id = table.require::<String>("id");
             match ids.iter().find(|(earlier, _)| id.is_some() && *earlier == id) {
                 Some((_, line)) => table.problem("id", format!("the check on line {line} has the same id")),
-                None if id.as_deref().is_some_and(|id| id.trim().is_empty()) => table.problem("id", "`id` is empty"),
+                None if id.as_deref().is_some_and(|id| id.trim().is_empty()) => {
+                    table.problem("id", "`id` is empty")
+                }
                 None => ids.push((id.clone(), table.line("id"))),
             }
             let (weight, gate) = (table.get("weight").unwrap_or(1), table.get("gate").unwrap_or(false));
             if weight == 0 && !gate {
-                table.problem("weight", "only a gate may weigh 0; give a positive weight or set `gate = true`");
+                table.problem(
+                    "weight",
+                    "only a gate may weigh 0; give a positive weight or set `gate = true`",
+                );
             }
             total += u64::from(weight);
-            checks.extend(id.zip(Subject::read(table, layout)).map(|(id, subject)| Self { id, weight, gate, subject }));
+            checks.extend(id.zip(Subject::read(table, layout)).map(|(id, subject)| Self {
+                id,
+                weight,
+                gate,
+                subject,
+            }));
         }
         if total == 0 && root.has("check") {
             let message = "no check has a positive weight, so nothing could earn a score";
-            tables.last().map_or_else(|| root.problem("check", message), |last| last.problem("weight", message));
+            tables
+                .last()
+                .map_or_else(|| root.problem("check", message), |last| last.problem("weight", message));
         }
         checks
     }
@@ -68,9 +80,10 @@ impl Subject {
         named.sort_by_key(|key| check.line(key));
         let refuse = |key, message: String| check.accept(key, Err(message));
         match (named.as_slice(), matcher) {
-            (["file"], matcher) => {
-                Some(Self::File(check.accept("file", layout::work_path(&check.get::<String>("file")?))?, matcher))
-            }
+            (["file"], matcher) => Some(Self::File(
+                check.accept("file", layout::work_path(&check.get::<String>("file")?))?,
+                matcher,
+            )),
             (["response"], matcher) => match (check.get("response")?, matcher) {
                 (true, Some(matcher)) => Some(Self::Response(matcher)),
                 (true, None) => refuse("response", "`response` needs a matcher, such as `matches`".into()),
@@ -84,7 +97,9 @@ impl Subject {
             },
             (["may_change"], None) => Scope::read(check).map(Self::Changes),
             (["tools"], None) => CallCount::read(&check.table("tools")?).map(Self::Tools),
-            ([key], _) => refuse(key, format!("`{key}` takes no matcher; put the matcher in a check of its own")),
+            ([key], _) => {
+                refuse(key, format!("`{key}` takes no matcher; put the matcher in a check of its own"))
+            }
             ([], _) => refuse("file", format!("the check needs one of: {}", SUBJECTS.join(", "))),
             ([first, second, ..], _) => {
                 refuse(second, format!("a check looks at one thing, and this has `{first}` and `{second}`"))

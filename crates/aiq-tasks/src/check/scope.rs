@@ -39,7 +39,8 @@ impl Scope {
     pub fn judge(&self, changes: &Changes) -> Result<(), Mismatch> {
         let is_content = |entry: &Option<Entry>| !matches!(entry, None | Some(Entry::Folder));
         let mut forbidden = changes.changes.iter().filter(|change| {
-            (is_content(&change.before) || is_content(&change.after)) && !self.globs.is_match(change.path.as_path())
+            (is_content(&change.before) || is_content(&change.after))
+                && !self.globs.is_match(change.path.as_path())
         });
         let mut named: Vec<_> = forbidden.by_ref().take(NAMED).map(described).collect();
         match forbidden.count() {

@@ -27,13 +27,17 @@ impl CallCount {
             (None, None) => Counted::AllCalls,
             (Some(name), None) => Counted::Type(name),
             (None, Some(command)) => Counted::Command(command),
-            (Some(_), Some(_)) => return tools.accept("type", Err("count a `type` or a `command`, not both")),
+            (Some(_), Some(_)) => {
+                return tools.accept("type", Err("count a `type` or a `command`, not both"));
+            }
         };
         let max = tools.get("max");
         let required = matches!(counted, Counted::Command(_)) && max != Some(0);
         let min = tools.get("min").unwrap_or(required.into());
         match max {
-            None if min == 0 => tools.accept("min", Err("`tools` needs a `command`, a `max` or a positive `min`")),
+            None if min == 0 => {
+                tools.accept("min", Err("`tools` needs a `command`, a `max` or a positive `min`"))
+            }
             Some(max) if max < min => tools.accept("max", Err("`max` is less than `min`")),
             _ => Some(Self { counted, min, max }),
         }
@@ -63,7 +67,9 @@ impl CallCount {
         match &self.counted {
             Counted::AllCalls => counted(count, "tool call"),
             Counted::Type(name) => counted(count, &format!("`{name}` call")),
-            Counted::Command(command) => format!("{} of `{}`", counted(count, "run"), excerpt(command.trim())),
+            Counted::Command(command) => {
+                format!("{} of `{}`", counted(count, "run"), excerpt(command.trim()))
+            }
         }
     }
 }

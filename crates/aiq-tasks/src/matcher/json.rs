@@ -66,12 +66,17 @@ pub fn compare(expected: &Value, found: &Value, pointer: &str, leeway: Leeway) -
         }
         (Value::Object(expected), Value::Object(found)) => {
             let extra = found.keys().filter(|key| !expected.contains_key(*key));
-            return expected.keys().chain(extra).try_for_each(|key| within(key, expected.get(key), found.get(key)));
+            return expected
+                .keys()
+                .chain(extra)
+                .try_for_each(|key| within(key, expected.get(key), found.get(key)));
         }
-        (Value::Number(expected), Value::Number(found)) => match (leeway, expected.as_f64(), found.as_f64()) {
-            (Leeway::Tolerance(tolerance), Some(a), Some(b)) => near(a, b, tolerance),
-            _ => spelling(expected) == spelling(found),
-        },
+        (Value::Number(expected), Value::Number(found)) => {
+            match (leeway, expected.as_f64(), found.as_f64()) {
+                (Leeway::Tolerance(tolerance), Some(a), Some(b)) => near(a, b, tolerance),
+                _ => spelling(expected) == spelling(found),
+            }
+        }
         _ => expected == found,
     };
     let margin = match leeway {
@@ -109,7 +114,8 @@ fn key(value: &Value) -> String {
         Value::Number(number) => spelling(number),
         Value::Array(items) => format!("[{}]", items.iter().map(key).collect::<Vec<_>>().join(",")),
         Value::Object(members) => {
-            let mut members: Vec<_> = members.iter().map(|(name, item)| format!("{name:?}:{}", key(item))).collect();
+            let mut members: Vec<_> =
+                members.iter().map(|(name, item)| format!("{name:?}:{}", key(item))).collect();
             members.sort();
             format!("{{{}}}", members.join(","))
         }

@@ -128,7 +128,9 @@ impl Matcher {
             (Some(_), Some(true)) => ("tolerance", "`tolerance` and `any_order` cannot be combined"),
             (Some(tolerance), _) if tolerance < 0.0 => ("tolerance", "`tolerance` cannot be negative"),
             (Some(tolerance), _) => return Leeway::Tolerance(tolerance),
-            (None, Some(true)) if unlisted => ("any_order", "`any_order` needs a list; name one with `pointer`"),
+            (None, Some(true)) if unlisted => {
+                ("any_order", "`any_order` needs a list; name one with `pointer`")
+            }
             (None, Some(true)) => return Leeway::AnyOrder,
             (None, _) => return Leeway::Exact,
         };
@@ -150,10 +152,14 @@ impl Matcher {
         let unmet = |found: String| Mismatch::new(self.wanted(), found);
         let pointer = self.pointer.as_deref().unwrap_or_default();
         let needs_json = self.rules.iter().any(|rule| matches!(rule, Rule::Json(_) | Rule::Schema(_)));
-        let document =
-            if needs_json || self.pointer.is_some() { json::parse(text).map_err(unmet)? } else { Value::Null };
+        let document = if needs_json || self.pointer.is_some() {
+            json::parse(text).map_err(unmet)?
+        } else {
+            Value::Null
+        };
         let value = document.pointer(pointer).ok_or_else(|| unmet(format!("nothing at {pointer}")))?;
-        let pointed = self.pointer.as_ref().map(|_| value.as_str().map_or_else(|| value.to_string(), Into::into));
+        let pointed =
+            self.pointer.as_ref().map(|_| value.as_str().map_or_else(|| value.to_string(), Into::into));
         let text = pointed.as_deref().unwrap_or(text);
         self.rules.iter().try_for_each(|rule| match rule {
             Rule::Equals(expected) => lines::compare(expected, text),

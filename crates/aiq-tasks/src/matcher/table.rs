@@ -13,8 +13,10 @@ pub struct Rows {
 
 /// The rows that are not blank.
 fn records(text: &str) -> impl Iterator<Item = StringRecord> {
-    let reader = ReaderBuilder::new().has_headers(false).flexible(true).trim(Trim::All).from_reader(text.as_bytes());
-    let records = reader.into_records().map(|record| record.expect("flexible CSV from a string has no errors"));
+    let reader =
+        ReaderBuilder::new().has_headers(false).flexible(true).trim(Trim::All).from_reader(text.as_bytes());
+    let records =
+        reader.into_records().map(|record| record.expect("flexible CSV from a string has no errors"));
     records.filter(|record| record.iter().any(|cell| !cell.is_empty()))
 }
 
@@ -60,7 +62,8 @@ impl Rows {
         for index in 0..self.rows.len().max(found.len()) {
             let (number, wanted, got) = (index + 1, self.rows.get(index), found.get(index));
             let (Some(wanted), Some(got)) = (wanted, got) else {
-                let side = |row: Option<&Vec<String>>| row.map_or("the end of the table".into(), |row| shown(row));
+                let side =
+                    |row: Option<&Vec<String>>| row.map_or("the end of the table".into(), |row| shown(row));
                 return Err(Mismatch::new(format!("{} at row {number}", side(wanted)), side(got)));
             };
             if let Some(column) = wanted.iter().zip(got).position(|(a, b)| !same(a, b, leeway)) {
@@ -96,7 +99,8 @@ impl Rows {
             rows.iter().map(|row| row.iter().map(|cell| spelling(cell)).collect()).collect()
         }
         let (wanted, got) = (keys(&self.rows), keys(found));
-        let stray = unpaired(&got, &wanted).map(|index| format!("{} at row {}", shown(&found[index]), index + 1));
+        let stray =
+            unpaired(&got, &wanted).map(|index| format!("{} at row {}", shown(&found[index]), index + 1));
         match (unpaired(&wanted, &got).filter(|_| found.len() <= self.rows.len()), stray) {
             (None, None) => Ok(()),
             (None, Some(stray)) => Err(Mismatch::new(counted(self.count(), "row"), format!("also {stray}"))),

@@ -1,0 +1,69 @@
+//! Lints a corpus and proves each of its tasks.
+
+use std::num::NonZero;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use aiq_evidence::{Digest, Limits, Problem};
+use aiq_sandbox::{Isolation, Sandbox};
+use miette::Result;
+use serde::Serialize;
+
+use crate::{Corpus, Proof};
+
+#[derive(Debug, Serialize)]
+pub struct Audit {
+    /// Null while any task does not load.
+    pub digest: Option<Digest>,
+    pub tasks: Vec<Proof>,
+    /// What makes the corpus unsound.
+    pub problems: Vec<Problem>,
+    /// What is left unproven.
+    pub warnings: Vec<Problem>,
+}
+
+impl Audit {
+    /// Calls `progress` with the tasks done and the tasks in all.
+    pub fn of(
+        folder: &Path,
+        isolation: Isolation,
+        jobs: NonZero<usize>,
+        progress: &(impl Fn(usize, usize) + Sync),
+    ) -> Result<Self> {
+        let (corpus, mut problems) = Corpus::survey(folder)?;
+        let digest = problems.is_empty().then(|| corpus.digest());
+        let (tasks, sandbox) = (corpus.tasks(), corpus.grading_sandbox(isolation)?);
+        let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let work = || {
+            let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            let proofs = claims.map_while(|index| Some((index, Proof::of(tasks.get(index)?, &sandbox))));
+            proofs
+                .inspect(|_| progress(done.fetch_add(1, Ordering::Relaxed) + 1, tasks.len()))
+                .collect::<Vec<_>>()
+        };
+        let mut proofs: Vec<_> = thread::scope(|scope| {
+            let workers: Vec<_> = (0..jobs.get().min(tasks.len())).map(|_| scope.spawn(work)).collect();
+            workers
+                .into_iter()
+                .flat_map(|worker| worker.join().expect("proving a task does not panic"))
+                .collect()
+        });
+        proofs.sort_by_key(|(index, _)| *index);
+        let tasks: Vec<Proof> = proofs.into_iter().map(|(_, proof)| proof).collect::<Result<_>>()?;
+        problems.extend(tasks.iter().flat_map(|proof| proof.problems.clone()));
+        let warnings = tasks.iter().flat_map(|proof| proof.warnings.clone()).collect();
+        Ok(Self { digest, tasks, problems, warnings })
+    }
+}
+
+impl Corpus {
+    /// A sandbox in which every task can be graded. A corpus that starts no program needs no isolation.
+    pub fn grading_sandbox(&self, isolation: Isolation) -> Result<Sandbox> {
+        let isolation =
+            if self.tasks().iter().any(|task| task.runs_programs()) { isolation } else { Isolation::None };
+        let sandbox = Sandbox::new(isolation, Limits::default(), &self.folders())?;
+        self.tasks().iter().try_for_each(|task| task.require_runtime(&sandbox))?;
+        Ok(sandbox)
+    }
+}

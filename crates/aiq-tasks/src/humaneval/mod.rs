@@ -1,0 +1,118 @@
+//! Imports HumanEval (Chen et al. 2021) as ordinary tasks.
+//!
+//! The original tests run in the solution's own process, where an early exit passes them. So each test is run
+//! once against its gold solution, and becomes arguments in `hidden/` and expected values in `expected/`.
+
+mod source;
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use aiq_evidence::{AtPath, Exit, Limits, Problem, Problems, TaskId, json};
+use aiq_sandbox::{Budget, End, Isolation, Sandbox, Step};
+use miette::{IntoDiagnostic, Result, bail};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use self::source::Exercise;
+use crate::new_folder;
+
+const DRIVER: &str = include_str!("../../templates/humaneval/drive.py");
+const RECORDER: &str = include_str!("../../templates/humaneval/record.py");
+const PROMPT: &str = include_str!("../../templates/humaneval/prompt.md");
+const DEFINITION: &str = include_str!("../../templates/humaneval/task.toml");
+const PYTHON: &str = "python3";
+/// For all gold solutions together.
+const RECORDING_CPU: Duration = Duration::from_secs(300);
+
+#[derive(Debug, Serialize)]
+pub struct Import {
+    pub tasks: Vec<TaskId>,
+    /// Tasks whose assertions run beside the solution, because they have no single expected value.
+    pub in_process: Vec<TaskId>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Outcome {
+    Recorded(Recording),
+    Failed { error: String },
+}
+
+#[derive(Deserialize)]
+struct Recording {
+    plan: Value,
+    expected: Value,
+    tolerance: Option<f64>,
+}
+
+/// Writes every task into a new folder, or none.
+pub fn import(source: &Path, out: &Path, isolation: Isolation) -> Result<Import> {
+    let exercises = source::read(source)?;
+    new_folder::require_vacant(out)?;
+    let outcomes = record(&exercises, &Sandbox::new(isolation, Limits::default(), &[])?)?;
+    let (mut recorded, mut problems) = (Vec::new(), Vec::new());
+    for (exercise, outcome) in exercises.iter().zip(outcomes) {
+        match outcome {
+            Outcome::Recorded(recording) => recorded.push((exercise, recording)),
+            Outcome::Failed { error } => {
+                let message =
+                    format!("the gold solution of {} does not pass its test: {error}", exercise.task_id);
+                problems.push(Problem::new(source, Some(exercise.line), message));
+            }
+        }
+    }
+    if !problems.is_empty() {
+        return Err(Problems(problems).into());
+    }
+    new_folder::create(out, |staging| {
+        recorded.iter().try_for_each(|(exercise, recording)| write(staging, exercise, recording))
+    })?;
+    let id = |exercise: &Exercise| TaskId::new(exercise.folder_name());
+    let in_process = recorded.iter().filter(|(_, recording)| recording.plan.get("test").is_some());
+    Ok(Import {
+        tasks: exercises.iter().map(id).collect(),
+        in_process: in_process.map(|(exercise, _)| id(exercise)).collect(),
+    })
+}
+
+fn record(exercises: &[Exercise], sandbox: &Sandbox) -> Result<Vec<Outcome>> {
+    if sandbox.which(PYTHON).is_none() {
+        bail!(help = "install Python 3.9 or later", "HumanEval needs `{PYTHON}`, which is not on PATH");
+    }
+    let room = sandbox.room()?;
+    let scripts = room.root().join("scripts");
+    new_folder::write(&scripts, [("drive.py", DRIVER), ("record.py", RECORDER)])?;
+    let finished = room.run(&Step {
+        env: vec![("PYTHONHASHSEED".into(), "0".into())],
+        stdin: json::compact(&exercises),
+        hidden: Some(scripts),
+        budget: Budget { cpu: Some(RECORDING_CPU), memory_mb: None },
+        ..Step::new(["/bin/sh", "-c", &format!("{PYTHON} -B -s \"$AIQ_HIDDEN/record.py\"")])
+    })?;
+    let output = fs::read(&finished.stdout).at(&finished.stdout)?;
+    if finished.end != End::Exited(Exit::Code(0)) || output.is_empty() {
+        let log = fs::read_to_string(&finished.stderr).unwrap_or_default();
+        let help = "a gold solution may loop or exit; the import also needs Python 3.9 or later";
+        bail!(help = help, "running the gold solutions failed ({:?})\n{}", finished.end, log.trim_end());
+    }
+    serde_json::from_slice(&output).into_diagnostic()
+}
+
+fn write(corpus: &Path, exercise: &Exercise, recording: &Recording) -> Result<()> {
+    let title = toml::Value::from(format!("{}: {}", exercise.task_id, exercise.entry_point));
+    let tolerance = recording.tolerance.map(|tolerance| format!("tolerance = {tolerance:e}\n"));
+    let definition = DEFINITION.replace("{title}", &title.to_string()) + &tolerance.unwrap_or_default();
+    let files = [
+        ("task.toml", definition),
+        ("prompt.md", PROMPT.replace("{function}", &exercise.entry_point)),
+        ("workspace/solution.py", exercise.prompt.clone()),
+        ("hidden/drive.py", DRIVER.into()),
+        ("hidden/calls.json", json::pretty(&recording.plan)),
+        ("expected/results.json", json::pretty(&recording.expected)),
+        ("acceptance/gold/solution.py", format!("{}{}", exercise.prompt, exercise.canonical_solution)),
+    ];
+    let files = files.iter().map(|(name, content)| (*name, content.as_str()));
+    new_folder::write(&corpus.join(exercise.folder_name()), files)
+}
