@@ -1,1 +1,24 @@
 //! The coding agents that AIQ can drive, and their prices.
+//!
+//! An agent has two halves. An [`Agent`] says how to start it in a room, and only the runner needs that. A
+//! translator turns its output into common events, from which [`read`] derives the same [`Reading`] for the runner
+//! and for the verifier.
+
+mod agent;
+mod codex;
+mod command;
+mod environment;
+mod executable;
+mod matrix;
+mod prices;
+mod records;
+mod settings;
+mod setup;
+mod spec;
+mod transcript;
+
+pub use agent::{Agent, Launch, Output, Place, Places, official_bar, prepare};
+pub use matrix::core_matrix;
+pub use prices::{Rates, prices};
+pub use spec::Spec;
+pub use transcript::{Reading, Response, Stream, Streams, read, scrub};

@@ -1,0 +1,91 @@
+//! The `config.toml` of one cell.
+
+use std::path::PathBuf;
+
+use aiq_evidence::SandboxMode;
+use serde_json::{Map, Value, json};
+use url::Url;
+
+use super::KEY_VARIABLE;
+use crate::setup::Setup;
+use crate::{Places, environment, settings};
+
+/// Settings that would change what the plan binds, or open the sandbox.
+pub const OWNED_SETTINGS: &[&str] = &[
+    "model",
+    "model_reasoning_effort",
+    "model_provider",
+    "openai_base_url",
+    "chatgpt_base_url",
+    "profile",
+    "approval_policy",
+    "sandbox_mode",
+    "sandbox_workspace_write",
+    "default_permissions",
+    "permissions",
+    "shell_environment_policy",
+    "cli_auth_credentials_store",
+];
+
+/// Settings under which Codex talks to the provider and to nobody else.
+pub fn quiet(setup: &Setup) -> Value {
+    let mut config = json!({
+        "check_for_update_on_startup": false,
+        "cli_auth_credentials_store": "file",
+        "analytics": {"enabled": false},
+        "feedback": {"enabled": false},
+        "otel": {"exporter": "none", "metrics_exporter": "none"},
+        "features": {"plugins": false, "apps": false, "daemon_auto_start": false, "daemon_updates": false},
+    });
+    if let Some(base_url) = &setup.spec.base_url {
+        let mut provider = json!({"name": "aiq", "base_url": base_url, "wire_api": "responses"});
+        if setup.spec.api_key_env.is_some() {
+            provider["env_key"] = KEY_VARIABLE.into();
+        } else {
+            provider["requires_openai_auth"] = true.into();
+            let accounts = Url::parse(base_url).and_then(|url| url.join("/backend-api/"));
+            config["chatgpt_base_url"] = accounts.expect("a bad address is a mistake").as_str().into();
+        }
+        config["model_provider"] = "aiq".into();
+        config["model_providers"] = json!({"aiq": provider});
+    }
+    config
+}
+
+/// `read` is what the model's commands may read beside the system and the toolchains.
+pub fn of_cell(setup: &Setup, places: &Places, read: &[PathBuf]) -> Value {
+    let mut defaults = quiet(setup);
+    settings::merge(&mut defaults, json!({"web_search": "disabled"}));
+
+    let mut hidden = vec![KEY_VARIABLE, "CODEX_HOME"];
+    hidden.extend(environment::PROXIES);
+    let mut owned = json!({
+        "approval_policy": "never",
+        "shell_environment_policy": {"inherit": "all", "exclude": hidden},
+        // A snapshot would hand the commands a copy of Codex's own variables.
+        "features": {"shell_snapshot": false},
+        // A login shell would put the system's PATH in place of the user's.
+        "allow_login_shell": false,
+    });
+    if let Some(base_url) = &setup.spec.base_url {
+        owned["model_providers"] = json!({"aiq": {"base_url": base_url}});
+    }
+    if let Some(effort) = &setup.spec.effort {
+        owned["model_reasoning_effort"] = effort.as_str().into();
+    }
+    if places.sandbox == SandboxMode::Seatbelt {
+        // macOS refuses a second profile inside the first.
+        owned["sandbox_mode"] = "danger-full-access".into();
+    } else {
+        owned["default_permissions"] = "aiq".into();
+        owned["permissions"] = json!({"aiq": {"filesystem": filesystem(places, read)}});
+    }
+    setup.settings(defaults, owned)
+}
+
+fn filesystem(places: &Places, read: &[PathBuf]) -> Map<String, Value> {
+    let name = |path: &PathBuf| path.to_string_lossy().into_owned();
+    let readable = read.iter().chain(&places.toolchains).map(name).chain([":minimal".to_owned()]);
+    let writable = [name(&places.home.inside), name(&places.tmp.inside), ":workspace_roots".to_owned()];
+    readable.map(|path| (path, "read".into())).chain(writable.map(|path| (path, "write".into()))).collect()
+}

@@ -1,0 +1,135 @@
+//! The user's variables that reach an agent, and which of their values are secret.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use miette::{Result, miette};
+use url::Url;
+
+use crate::{Launch, Spec};
+
+pub const PROXIES: [&str; 6] =
+    ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"];
+const CERTIFICATES: [&str; 6] = [
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "NODE_EXTRA_CA_CERTS",
+    "REQUESTS_CA_BUNDLE",
+    "CURL_CA_BUNDLE",
+    "CODEX_CA_CERTIFICATE",
+];
+
+/// A shorter value is a placeholder, such as `none` or `ollama`. Replacing it everywhere would spoil answers.
+const SHORTEST_SECRET: usize = 8;
+/// From this length a run of letters and digits is taken for a key, whatever its variable is called.
+const SHORTEST_UNNAMED_SECRET: usize = 20;
+
+/// What every agent gets: the way to the network, and its configuration's `env` and `read`.
+pub fn launch(spec: &Spec) -> Result<Launch> {
+    let mut launch = network();
+    launch.read.extend(spec.read.iter().map(|path| spec.path(path)));
+    for name in &spec.env {
+        pass(&mut launch, name, required(spec, name)?.into());
+    }
+    Ok(launch)
+}
+
+/// The user's proxies and certificate authorities. A server on loopback is never reached through a proxy.
+pub fn network() -> Launch {
+    let mut launch = Launch::default();
+    for name in PROXIES {
+        if let Some(value) = value(name) {
+            pass(&mut launch, name, value.into());
+        }
+    }
+    if !launch.env.is_empty() {
+        let hosts = value("no_proxy").or_else(|| value("NO_PROXY"));
+        let hosts = match hosts {
+            Some(hosts) if hosts == "*" => hosts,
+            _ => hosts.into_iter().chain(["localhost,127.0.0.1,::1".into()]).collect::<Vec<_>>().join(","),
+        };
+        launch.set("NO_PROXY", &hosts);
+        launch.set("no_proxy", hosts);
+    }
+    for name in CERTIFICATES {
+        if let Some(path) = value(name).and_then(|path| PathBuf::from(path).canonicalize().ok()) {
+            launch.set(name, &path);
+            launch.read.push(path);
+        }
+    }
+    launch
+}
+
+pub fn value(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+/// A variable that the configuration names.
+pub fn required(spec: &Spec, name: &str) -> Result<String> {
+    env::var(name).map_err(|_| unset(spec, name))
+}
+
+pub fn unset(spec: &Spec, name: &str) -> miette::Report {
+    let help = format!("export {name} in the shell that runs aiq, or change the configuration");
+    miette!(help = help, "configuration {:?} needs the variable {name}, which is not set", spec.id.as_str())
+}
+
+pub fn keep_secret(launch: &mut Launch, secret: &str) {
+    if secret.trim().len() >= SHORTEST_SECRET {
+        launch.secrets.push(secret.trim().to_owned());
+    }
+}
+
+/// Marks the secret part of a named value, if it has one.
+pub fn screen(launch: &mut Launch, name: &str, value: &str) {
+    if let Some(secret) = secret_part(name, value) {
+        keep_secret(launch, &secret);
+    }
+}
+
+fn pass(launch: &mut Launch, name: &str, value: OsString) {
+    screen(launch, name, &value.to_string_lossy());
+    launch.set(name, value);
+}
+
+fn secret_part(name: &str, value: &str) -> Option<String> {
+    if let Some(password) = Url::parse(value).ok().as_ref().and_then(Url::password) {
+        return Some(password.to_owned());
+    }
+    let name = name.to_ascii_uppercase();
+    let words = ["KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL", "AUTH", "COOKIE"];
+    let named = words.iter().any(|word| name.contains(word));
+    let random =
+        |run: &str| run.len() >= SHORTEST_UNNAMED_SECRET && run.contains(|c: char| c.is_ascii_digit());
+    let unnamed = !value.starts_with('/') && value.split(|c: char| !c.is_ascii_alphanumeric()).any(random);
+    (named || unnamed).then(|| value.strip_prefix("Bearer ").unwrap_or(value).to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn secrets(name: &str, value: &str) -> Vec<String> {
+        let mut launch = Launch::default();
+        screen(&mut launch, name, value);
+        launch.secrets
+    }
+
+    #[test]
+    fn credentials_are_secret() {
+        assert_eq!(secrets("MY_AGENT_KEY", "sk-dummy-1\r\n"), ["sk-dummy-1"]);
+        assert_eq!(secrets("Authorization", "Bearer abcdefgh"), ["abcdefgh"]);
+        assert_eq!(secrets("https_proxy", "http://me:hunter2222@127.0.0.1:3128"), ["hunter2222"]);
+        assert_eq!(secrets("GH", "ghp_0123456789abcdefghijklmn"), ["ghp_0123456789abcdefghijklmn"]);
+    }
+
+    #[test]
+    fn values_that_an_answer_may_hold_are_not() {
+        for (name, value) in
+            [("DEBUG", "1"), ("MODEL", "gpt-5.6-terra"), ("API_KEY", "none"), ("DATA", "/srv/data")]
+        {
+            assert!(secrets(name, value).is_empty(), "{name}");
+        }
+    }
+}

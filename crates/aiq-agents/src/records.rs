@@ -1,0 +1,42 @@
+//! Files that an agent could have replaced with anything. They are never followed, and never waited for.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{Mode, OFlags};
+
+/// Copies a regular file, so that it ends a line. It tells whether there was one.
+pub fn copy(path: &Path, to: &mut dyn Write) -> io::Result<bool> {
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let Ok(file) = rustix::fs::open(path, flags, Mode::empty()).map(File::from) else { return Ok(false) };
+    let metadata = file.metadata()?;
+    if metadata.is_file() {
+        io::copy(&mut file.take(metadata.len()), to)?;
+        to.write_all(b"\n")?;
+    }
+    Ok(metadata.is_file())
+}
+
+/// Copies every `.jsonl` file up to `depth` folders down, in the order of their paths.
+pub fn copy_all(folder: &Path, depth: usize, to: &mut dyn Write) -> io::Result<bool> {
+    let mut found = false;
+    for path in children(folder) {
+        if path.extension().is_some_and(|extension| extension == "jsonl") {
+            found |= copy(&path, to)?;
+        } else if depth > 0 {
+            found |= copy_all(&path, depth - 1, to)?;
+        }
+    }
+    Ok(found)
+}
+
+fn children(folder: &Path) -> Vec<PathBuf> {
+    if !folder.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
+        return Vec::new();
+    }
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
