@@ -1,0 +1,3 @@
+export function split(cents, weights) {
+  throw new Error("not implemented");
+}
