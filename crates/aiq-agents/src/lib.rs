@@ -20,5 +20,5 @@ mod transcript;
 pub use agent::{Agent, Launch, Output, Place, Places, official_bar, prepare};
 pub use matrix::core_matrix;
 pub use prices::{Rates, prices};
-pub use spec::Spec;
-pub use transcript::{Reading, Response, Stream, Streams, read, scrub};
+pub use spec::{Spec, resolve};
+pub use transcript::{Reading, Response, STOPPED, Stream, Streams, read, read_stored, scrub};

@@ -129,13 +129,8 @@ impl Spec {
         found
     }
 
-    /// The absolute form of a path in `aiq.toml`, where `~` is the user's home.
     pub(crate) fn path(&self, written: impl AsRef<Path>) -> PathBuf {
-        let written = written.as_ref();
-        let path = match (written.strip_prefix("~"), env::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => self.project.join(written),
-        };
+        let path = resolve(&self.project, written);
         std::path::absolute(&path).unwrap_or(path)
     }
 
@@ -155,6 +150,14 @@ impl Spec {
             settings: None,
             preflight: self.preflight.unwrap_or(self.kind != AgentKind::Command),
         }
+    }
+}
+
+/// A path as written in `aiq.toml`: relative to the project's folder, with `~` for the user's home.
+pub fn resolve(project: &Path, written: impl AsRef<Path>) -> PathBuf {
+    match (written.as_ref().strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => project.join(written),
     }
 }
 

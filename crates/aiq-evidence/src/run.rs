@@ -85,6 +85,11 @@ impl Run {
         }
     }
 
+    /// One configuration's cells of one repeat, in the order they were taken.
+    pub fn series(&self, config: &ConfigId, repeat: u32) -> Vec<&Cell> {
+        self.cells.iter().filter(|cell| cell.key.config == *config && cell.key.repeat == repeat).collect()
+    }
+
     pub fn count(&self, status: Status) -> usize {
         self.cells.iter().filter(|cell| cell.status == status).count()
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use aiq_evidence::{Bank, TaskId};
+use aiq_evidence::{Bank, Cell, Fraction, Run, Status, TaskId};
 
 use crate::ability::theta;
 use crate::table::Tally;
@@ -20,6 +20,18 @@ pub fn next_task(bank: &Bank, candidates: &[TaskId], taken: &[(TaskId, Option<f6
     let open = candidates.iter().filter(|task| !used.contains(task));
     most_informative(theta(&tallies, &difficulties), open.filter_map(|task| Some((task, difficulty(task)?))))
         .cloned()
+}
+
+/// The task that an adaptive run takes after these cells of one configuration and repeat. There is none while
+/// one of them is pending, or once there are enough.
+pub fn task_after(run: &Run, taken: &[&Cell]) -> Option<TaskId> {
+    let (adaptive, bank) = run.plan.adaptive.zip(run.bank.as_ref())?;
+    if taken.len() >= adaptive.count as usize || taken.iter().any(|cell| cell.status == Status::Pending) {
+        return None;
+    }
+    let candidates: Vec<TaskId> = run.plan.tasks.iter().map(|task| task.id.clone()).collect();
+    let scored = |cell: &&Cell| (cell.key.task.clone(), cell.score().map(Fraction::to_f64));
+    next_task(bank, &candidates, &taken.iter().map(scored).collect::<Vec<_>>())
 }
 
 /// Information is p(1 − p), which is greatest for the difficulty nearest to θ.

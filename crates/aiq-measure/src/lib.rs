@@ -21,7 +21,7 @@ mod table;
 mod task_mix;
 
 pub use ability::Aiq;
-pub use adaptive::next_task;
+pub use adaptive::{next_task, task_after};
 pub use bank::{check_bank, load_bank};
 pub use builder::{Duplicate, Record, TableBuilder};
 pub use leaderboard::{ConfigReport, StrictPass};

@@ -10,7 +10,8 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use aiq_evidence::{
-    AgentKind, AtPath, Boundary, Configuration, Effort, Exit, Outcome, Prices, Time, ToolUse, json,
+    AgentKind, Artifacts, AtPath, Boundary, Configuration, Effort, Exit, Outcome, Prices, Time, ToolUse,
+    Transcript, json,
 };
 use miette::{IntoDiagnostic, Result};
 use serde::Deserialize;
@@ -53,6 +54,24 @@ pub enum Response {
     Text(String),
     /// All of standard output, which may not fit in memory.
     Stdout,
+}
+
+/// Stands in for the exit of an agent that was stopped or never started. Only its effort is read.
+pub const STOPPED: Exit = Exit::Signal(9);
+
+/// [`read`] for a transcript among a run's artifacts.
+pub fn read_stored(
+    config: &Configuration,
+    transcript: Transcript,
+    artifacts: &Artifacts,
+    exit: Option<Exit>,
+    started_at: Time,
+    prices: &Prices,
+) -> Result<Reading> {
+    let [stdout, stderr] = [transcript.stdout, transcript.stderr].map(|digest| artifacts.path(digest));
+    let log = transcript.log.map(|digest| artifacts.path(digest));
+    let streams = Streams { stdout: &stdout, stderr: &stderr, log: log.as_deref() };
+    read(config, streams, exit.unwrap_or(STOPPED), started_at, prices)
 }
 
 pub fn read(
