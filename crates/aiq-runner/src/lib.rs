@@ -1,9 +1,23 @@
 //! Plans a run, buys its answers, keeps its journal and signs its package.
+//!
+//! A [`Project`] and a [`Selection`] give a [`Planned`] run. A [`Session`] opens its journal, dispatches what is
+//! pending and signs the result. `docs/architecture.md` describes the loop.
 
+mod attempt;
+mod dispatch;
 mod journal;
 mod ledger;
 mod package;
+mod planning;
+mod preflight;
+mod project;
+mod session;
 mod state;
+mod worker;
 
+pub use dispatch::{Control, Event, Hold, Progress};
 pub use package::write_tar;
+pub use planning::{Planned, Selection};
+pub use project::{CONFIG_FILE, MAX_JOBS, Project};
+pub use session::{Finish, Resumable, Session};
 pub use state::{State, StoredRun};

@@ -11,17 +11,18 @@ use aiq_evidence::{
 use miette::{IntoDiagnostic, Result, miette};
 
 /// Turns `work` into `package` in one rename, so a package is whole or absent.
-pub fn sign(run: &Run, work: &Path, package: &Path, key: &PrivateKey) -> Result<()> {
+pub fn sign(run: Run, work: &Path, package: &Path, key: &PrivateKey) -> Result<Run> {
     let artifacts = Artifacts::at(work.join(ARTIFACTS_FOLDER));
     let named = run.artifacts(&artifacts)?;
     // An interrupted attempt or write leaves files that no record names.
     keep_only(artifacts.folder(), |name| name.parse::<Digest>().is_ok_and(|digest| named.contains(&digest)))?;
     keep_only(work, |name| name == ARTIFACTS_FOLDER)?;
-    let statement = Statement::new(Subject::of_package(&run.plan, named), run.clone());
+    let statement = Statement::new(Subject::of_package(&run.plan, named), run);
     let file = work.join(ENVELOPE_FILE);
     durable::write(&file, &Envelope::sign(&statement, key).to_bytes()).at(&file)?;
     fs::rename(work, package).at(package)?;
-    durable::sync_folder(package.parent().expect("a package lies in its run's folder")).at(package)
+    durable::sync_folder(package.parent().expect("a package lies in its run's folder")).at(package)?;
+    Ok(statement.predicate)
 }
 
 fn keep_only(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<()> {

@@ -1,0 +1,121 @@
+//! What the dispatcher tells whoever shows its progress.
+
+use std::fmt;
+use std::ops::Add;
+use std::time::{Duration, Instant};
+
+use aiq_evidence::{Attempt, Cell, ConfigId, Cost, Run, Status, Time, Tokens};
+use serde::Serialize;
+
+pub enum Event<'a> {
+    Progress(&'a Progress),
+    /// A cell has its final status.
+    Settled(&'a Cell),
+    Preflighted {
+        config: &'a ConfigId,
+        refusal: Option<&'a String>,
+    },
+    Held(&'a Hold),
+}
+
+/// Why pending cells are not being worked on.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Hold {
+    /// `until` is the reset time, where the provider named one.
+    Paused {
+        model: String,
+        until: Option<Time>,
+        message: String,
+    },
+    Credentials {
+        config: ConfigId,
+        message: String,
+    },
+    NoCredit {
+        config: ConfigId,
+        message: String,
+    },
+    SpendingCap {
+        cap_usd: f64,
+    },
+    Evaluator {
+        task: aiq_evidence::TaskId,
+        message: String,
+    },
+    Interrupted,
+}
+
+impl fmt::Display for Hold {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Paused { model, until: Some(until), message } => {
+                write!(f, "{model} is paused until {until}: {message}")
+            }
+            Self::Paused { model, until: None, message } => write!(f, "{model} is paused: {message}"),
+            Self::Credentials { config, message } => {
+                write!(f, "{config} was refused its credentials: {message}")
+            }
+            Self::NoCredit { config, message } => write!(f, "{config} has no credit left: {message}"),
+            Self::SpendingCap { cap_usd } => {
+                write!(
+                    f,
+                    "the spending cap of ${cap_usd} is reached; raise max_cost_usd or --max-cost to go on"
+                )
+            }
+            Self::Evaluator { task, message } => write!(f, "{task} cannot be evaluated now: {message}"),
+            Self::Interrupted => f.write_str("interrupted: cells at work finish, and no more begin"),
+        }
+    }
+}
+
+/// The whole run so far, earlier invocations included.
+#[derive(Clone, Debug)]
+pub struct Progress {
+    pub total: usize,
+    pub scored: usize,
+    /// Invalid, missing and unsupported cells.
+    pub unscored: usize,
+    pub at_work: usize,
+    pub tokens: Option<Tokens>,
+    /// Of the attempts that have a price.
+    pub cost: Option<Cost>,
+    began: Instant,
+    worked: usize,
+}
+
+impl Progress {
+    pub(super) fn of(run: &Run) -> Self {
+        let (total, began) = (run.plan.size(), Instant::now());
+        let mut progress =
+            Self { total, scored: 0, unscored: 0, at_work: 0, tokens: None, cost: None, began, worked: 0 };
+        progress.recount(run);
+        run.attempts().for_each(|(_, attempt)| progress.spend(attempt));
+        progress
+    }
+
+    pub fn done(&self) -> usize {
+        self.scored + self.unscored
+    }
+
+    /// At the pace of this invocation.
+    pub fn time_left(&self) -> Option<Duration> {
+        let left = self.total.saturating_sub(self.done());
+        (self.worked > 0).then(|| self.began.elapsed().mul_f64(left as f64 / self.worked as f64))
+    }
+
+    pub(super) fn recount(&mut self, run: &Run) {
+        self.scored = run.count(Status::Scored);
+        self.unscored = run.cells.len() - self.scored - run.count(Status::Pending);
+    }
+
+    pub(super) fn settle(&mut self, cell: &Cell) {
+        self.worked += 1;
+        *if cell.status == Status::Scored { &mut self.scored } else { &mut self.unscored } += 1;
+    }
+
+    pub(super) fn spend(&mut self, attempt: &Attempt) {
+        self.tokens = self.tokens.into_iter().chain(attempt.effort.tokens).reduce(Add::add);
+        self.cost = self.cost.into_iter().chain(attempt.effort.cost).reduce(Add::add);
+    }
+}

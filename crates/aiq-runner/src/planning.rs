@@ -1,0 +1,158 @@
+//! From a project and the command's choices to a plan. Nothing here runs or writes anything.
+
+use std::collections::HashMap;
+
+use aiq_agents::{Agent, Spec};
+use aiq_evidence::{Adaptive, AgentKind, Bank, Class, ConfigId, Digest, Method, Plan, SandboxMode, TaskId};
+use aiq_tasks::toml_file::suggestion;
+use aiq_tasks::{Corpus, Task};
+use globset::Glob;
+use miette::{Result, bail, miette};
+
+use crate::Project;
+
+/// More cells than this would not fit one envelope.
+const MAX_CELLS: usize = 500_000;
+
+/// Which part of a project to run, and as what.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    pub class: Class,
+    /// Configuration ids or globs; none means all.
+    pub only: Vec<String>,
+    /// Task ids or globs; none means all.
+    pub tasks: Vec<String>,
+    pub repeats: u32,
+    pub adaptive: Option<u32>,
+}
+
+impl Selection {
+    pub fn everything(class: Class) -> Self {
+        Self { class, only: Vec::new(), tasks: Vec::new(), repeats: 1, adaptive: None }
+    }
+}
+
+/// A plan with everything that is needed to carry it out.
+pub struct Planned {
+    pub project: Project,
+    pub corpus: Corpus,
+    pub plan: Plan,
+    pub bank: Option<Bank>,
+    pub(crate) agents: HashMap<ConfigId, Box<dyn Agent>>,
+    positions: HashMap<TaskId, usize>,
+}
+
+impl Planned {
+    pub fn new(project: Project, corpus: Corpus, selection: &Selection) -> Result<Self> {
+        let specs = pick(&project.configs, |spec| spec.id.as_str(), &selection.only, "configuration")?;
+        let tasks = pick(corpus.tasks(), |task| task.id.as_str(), &selection.tasks, "task")?;
+        let method = Method::current(corpus.digest());
+        let bank = project.bank.as_deref().map(aiq_measure::load_bank).transpose()?;
+        if let Some(bank) = &bank {
+            aiq_measure::check_bank(
+                bank,
+                &method,
+                &tasks.iter().map(|task| task.id.clone()).collect::<Vec<_>>(),
+            )?;
+        }
+        if selection.class.is_strict() {
+            let is_whole = specs.len() == project.configs.len() && tasks.len() == corpus.tasks().len();
+            check_strict(selection, is_whole, &specs)?;
+        }
+        if selection.class == Class::Official {
+            check_official(project.isolation.mode(), bank.as_ref(), &specs)?;
+        }
+        let agents = specs.iter().map(|spec| aiq_agents::prepare(spec)).collect::<Result<Vec<_>>>()?;
+        let plan = Plan {
+            class: selection.class,
+            method,
+            sandbox: project.isolation.mode(),
+            configs: agents.iter().map(|agent| agent.configuration()).collect(),
+            tasks: tasks.iter().map(|task| task.planned()).collect(),
+            repeats: selection.repeats,
+            adaptive: selection
+                .adaptive
+                .map(|count| adaptive(count, tasks.len(), bank.as_ref()))
+                .transpose()?,
+        };
+        if plan.size() > MAX_CELLS {
+            let help = "lower --repeat, or split the run with --only or --task";
+            bail!(help = help, "the plan has {} cells, and a run can hold {MAX_CELLS}", plan.size());
+        }
+        let agents = plan.configs.iter().map(|config| config.id.clone()).zip(agents).collect();
+        let positions = corpus.tasks().iter().map(|task| task.id.clone()).zip(0..).collect();
+        Ok(Self { project, corpus, plan, bank, agents, positions })
+    }
+
+    pub(crate) fn task(&self, id: &TaskId) -> &Task {
+        &self.corpus.tasks()[self.positions[id]]
+    }
+}
+
+/// The items that any pattern names, in their own order. A pattern that names nothing is a mistake.
+fn pick<'a, T>(
+    items: &'a [T],
+    name: impl Fn(&T) -> &str,
+    patterns: &[String],
+    noun: &str,
+) -> Result<Vec<&'a T>> {
+    let names: Vec<&str> = items.iter().map(name).collect();
+    let mut is_picked = vec![patterns.is_empty(); items.len()];
+    for pattern in patterns {
+        let mut hits: Vec<usize> = names.iter().position(|name| name == pattern).into_iter().collect();
+        if hits.is_empty() {
+            let glob = Glob::new(pattern).map_err(|error| miette!("{error}"))?.compile_matcher();
+            hits.extend((0..names.len()).filter(|&index| glob.is_match(names[index])));
+        }
+        if hits.is_empty() {
+            bail!("no {noun} matches {pattern:?}{}", suggestion(pattern, &names));
+        }
+        hits.into_iter().for_each(|index| is_picked[index] = true);
+    }
+    Ok(items.iter().zip(is_picked).filter_map(|(item, is_picked)| is_picked.then_some(item)).collect())
+}
+
+fn adaptive(count: u32, tasks: usize, bank: Option<&Bank>) -> Result<Adaptive> {
+    let Some(bank) = bank else {
+        bail!(help = "set `bank` in aiq.toml; aiq calibrate --out writes one", "--adaptive needs a bank");
+    };
+    if count as usize > tasks {
+        bail!("--adaptive asks for {count} tasks, and there are {tasks} to choose from");
+    }
+    Ok(Adaptive { count, bank: Digest::of_json(bank) })
+}
+
+fn check_strict(selection: &Selection, is_whole: bool, specs: &[&Spec]) -> Result<()> {
+    let class = selection.class;
+    if !is_whole || selection.adaptive.is_some() {
+        bail!(
+            help = "leave out --only, --task and --adaptive",
+            "a run of class {class} takes the whole matrix"
+        );
+    }
+    if let Some(spec) =
+        specs.iter().find(|spec| spec.preflight == Some(false) && spec.kind != AgentKind::Command)
+    {
+        bail!(help = "remove that line", "{} has preflight = false, which only practice runs allow", spec.id);
+    }
+    Ok(())
+}
+
+fn check_official(sandbox: SandboxMode, bank: Option<&Bank>, specs: &[&Spec]) -> Result<()> {
+    if sandbox == SandboxMode::None {
+        bail!(help = "remove sandbox = \"none\" from aiq.toml", "an Official run needs the sandbox");
+    }
+    for spec in specs {
+        if let Some(bar) = aiq_agents::official_bar(spec.kind, sandbox) {
+            bail!(help = "run it in a practice run", "{} is barred from Official runs: {bar}", spec.id);
+        }
+    }
+    if !bank.is_some_and(|bank| bank.method.is_some() && bank.failed_gates.is_empty()) {
+        bail!(
+            help =
+                "fit one to a calibration run with aiq calibrate RUN --out BANK, and set `bank` in aiq.toml",
+            "an Official run needs a bank of this corpus that passed every gate"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,74 @@
+//! Proves, before cells are bought, that a configuration exists and can run a command.
+//!
+//! A broken set-up can exit 0 with a polite reply, and every task would then score zero.
+
+use std::fs;
+use std::io::Read;
+
+use aiq_agents::{Agent, Launch, Output};
+use aiq_evidence::{Artifacts, AtPath, Attempt, Changes, Digest, Entry, Outcome, WorkPath};
+use aiq_sandbox::{End, Sandbox, Secrets, Snapshot};
+use miette::{Result, bail, miette};
+use tempfile::TempDir;
+
+use crate::attempt::Stage;
+
+/// No model can work out a digest, so the marker shows that the command ran.
+pub const COMMAND: &str = "(sha256sum || shasum -a 256) < challenge.txt > marker.txt";
+
+/// Why the agent's own catalog rules the configuration out. It calls no model.
+pub fn catalog_refusal(sandbox: &Sandbox, agent: &dyn Agent) -> Result<Option<String>> {
+    let stage = Stage::new(sandbox)?;
+    agent.refusal(&stage.places, &|launch: &Launch| {
+        let finished = stage.run(launch, "")?;
+        let End::Exited(exit) = finished.end else { bail!("the agent's catalog gave {:?}", finished.end) };
+        let secrets = Secrets::new(&launch.secrets);
+        let read = |path| -> Result<Vec<u8>> {
+            let mut bytes = Vec::new();
+            fs::File::open(path).and_then(|file| secrets.copy(file, &mut bytes)).at(path)?;
+            Ok(bytes)
+        };
+        Ok(Output { exit, stdout: read(&finished.stdout)?, stderr: read(&finished.stderr)? })
+    })
+}
+
+/// A workspace that holds one random file.
+pub struct Challenge {
+    pub workspace: Snapshot,
+    _folder: TempDir,
+}
+
+impl Challenge {
+    pub fn new(sandbox: &Sandbox) -> Result<Self> {
+        let mut random = [0; 16];
+        getrandom::fill(&mut random).map_err(|error| miette!("no randomness for a preflight: {error}"))?;
+        let folder = sandbox.scratch_folder()?;
+        let file = folder.path().join("challenge.txt");
+        fs::write(&file, hex::encode(random) + "\n").at(&file)?;
+        Ok(Self { workspace: Snapshot::of(folder.path())?, _folder: folder })
+    }
+
+    /// Why a finished probe fails the preflight, if it does.
+    pub fn refusal(&self, attempt: &Attempt, artifacts: &Artifacts) -> Result<Option<String>> {
+        let (Outcome::Answered, Some(answer)) = (&attempt.outcome, attempt.answer) else {
+            return Ok(Some(format!("preflight failed: {}", attempt.outcome)));
+        };
+        let left = self.workspace.apply(&artifacts.read_json::<Changes>(answer.workspace)?, artifacts)?;
+        let mut marker = Vec::new();
+        if let Some(digest) = file(&left, "marker.txt") {
+            left.open(digest)?.take(64).read_to_end(&mut marker).at(artifacts.path(digest))?;
+        }
+        let is_right =
+            file(&self.workspace, "challenge.txt").is_some_and(|it| it.to_string().as_bytes() == marker);
+        let cause = "preflight failed: the agent finished without running the command that writes the marker, so \
+            its tools do not work (aiq show RUN CONFIG has the transcript)";
+        Ok((!is_right).then(|| cause.into()))
+    }
+}
+
+fn file(workspace: &Snapshot, name: &str) -> Option<Digest> {
+    match workspace.tree().get(&WorkPath::new(name).ok()?)? {
+        Entry::File { digest, .. } => Some(*digest),
+        _ => None,
+    }
+}
