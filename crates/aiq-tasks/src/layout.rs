@@ -25,6 +25,9 @@ pub fn portable(typed: &str) -> String {
 }
 
 pub fn work_path(typed: &str) -> Result<WorkPath, String> {
+    if typed.contains(char::is_control) {
+        return Err(format!("{typed:?} holds a control character, since `\\` starts an escape; write `/`"));
+    }
     WorkPath::new(portable(typed))
         .map_err(|_| format!("{typed:?} must be a relative path without `..`, such as \"out/total.txt\""))
 }
@@ -67,6 +70,28 @@ impl<'a> Layout<'a> {
         self.text(name).map_err(|problem| Problem { file: path.as_path().into(), ..problem }.to_string())
     }
 
+    /// Refuses a script that names a file in `$AIQ_HIDDEN` which is absent, or which no shell could run.
+    pub fn check_hidden(&self, script: &str) -> Result<(), String> {
+        let script = script.replace("${AIQ_HIDDEN}", "$AIQ_HIDDEN").replace("$AIQ_HIDDEN\"/", "$AIQ_HIDDEN/");
+        for rest in script.split("$AIQ_HIDDEN/").skip(1) {
+            // Only a shell knows where the name ends, so each place at which it could end is tried.
+            let ends = rest.match_indices(|c: char| c.is_whitespace() || "\"'`;|&()<>:,".contains(c));
+            let names: Vec<_> = ends.map(|(end, _)| &rest[..end]).chain([rest]).collect();
+            let path = |name: &str| self.folder.join(HIDDEN).join(name.trim_start_matches('/'));
+            match names.iter().find(|name| path(name).exists()) {
+                None if names[0].contains(['$', '*', '?', '[', '{', '\\']) => {}
+                None => return Err(format!("{HIDDEN}/{}: the file is missing", names[0])),
+                Some(name) if name.ends_with(".sh") && ends_lines_in_crlf(&path(name)) => {
+                    return Err(format!(
+                        "a shell cannot run {HIDDEN}/{name}; save it with LF line ends, not CRLF"
+                    ));
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(())
+    }
+
     pub fn into_texts(self) -> BTreeMap<WorkPath, Digest> {
         self.texts.into_inner()
     }
@@ -97,6 +122,10 @@ impl<'a> Layout<'a> {
         }
         snapshot
     }
+}
+
+fn ends_lines_in_crlf(path: &Path) -> bool {
+    path.is_file() && fs::read(path).is_ok_and(|bytes| bytes.windows(2).any(|pair| pair == b"\r\n"))
 }
 
 fn stays_inside(root: &Path, link: &WorkPath, target: &Path) -> bool {

@@ -93,7 +93,9 @@ impl Subject {
                 script if script.trim().is_empty() || script.contains('\0') => {
                     refuse("run", "`run` must be a shell command".into())
                 }
-                script => Some(Self::Run(script, matcher)),
+                script => {
+                    check.accept("run", layout.check_hidden(&script)).map(|()| Self::Run(script, matcher))
+                }
             },
             (["may_change"], None) => Scope::read(check).map(Self::Changes),
             (["tools"], None) => CallCount::read(&check.table("tools")?).map(Self::Tools),

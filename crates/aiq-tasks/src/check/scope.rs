@@ -20,12 +20,18 @@ pub struct Scope {
 impl Scope {
     pub fn read(check: &Table) -> Option<Self> {
         let patterns = check.one_or_more("may_change")?;
-        let compile = |typed: &String| {
-            let pattern = layout::portable(typed) + if typed.ends_with(['/', '\\']) { "**" } else { "" };
-            check.accept("may_change", layout::work_path(&pattern))?;
+        let expanded = patterns.iter().flat_map(|typed| {
+            let pattern = layout::portable(typed);
+            let name = pattern.trim_end_matches('/');
+            let names_folder = name != pattern || !name.contains(['*', '?', '[', '{']);
+            let valid = check.accept("may_change", layout::work_path(name)).is_some();
+            let below = (valid && names_folder).then(|| format!("{name}/**"));
+            (valid && name == pattern).then_some(pattern).into_iter().chain(below)
+        });
+        let compile = |pattern: String| {
             check.accept("may_change", GlobBuilder::new(&pattern).literal_separator(true).build())
         };
-        let globs = check.accept("may_change", GlobSet::new(patterns.iter().filter_map(compile)))?;
+        let globs = check.accept("may_change", GlobSet::new(expanded.filter_map(compile)))?;
         Some(Self { patterns, globs })
     }
 

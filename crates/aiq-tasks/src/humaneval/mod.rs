@@ -23,6 +23,8 @@ const RECORDER: &str = include_str!("../../templates/humaneval/record.py");
 const PROMPT: &str = include_str!("../../templates/humaneval/prompt.md");
 const DEFINITION: &str = include_str!("../../templates/humaneval/task.toml");
 const PYTHON: &str = "python3";
+const CPU_SECONDS: u32 = 60;
+const HEAVY_CPU_SECONDS: u32 = 240;
 /// For all gold solutions together.
 const RECORDING_CPU: Duration = Duration::from_secs(300);
 
@@ -45,6 +47,8 @@ struct Recording {
     plan: Value,
     expected: Value,
     tolerance: Option<f64>,
+    /// The gold solution takes much longer than Python takes to start.
+    heavy: bool,
 }
 
 /// Writes every task into a new folder, or none.
@@ -103,7 +107,10 @@ fn record(exercises: &[Exercise], sandbox: &Sandbox) -> Result<Vec<Outcome>> {
 fn write(corpus: &Path, exercise: &Exercise, recording: &Recording) -> Result<()> {
     let title = toml::Value::from(format!("{}: {}", exercise.task_id, exercise.entry_point));
     let tolerance = recording.tolerance.map(|tolerance| format!("tolerance = {tolerance:e}\n"));
-    let definition = DEFINITION.replace("{title}", &title.to_string()) + &tolerance.unwrap_or_default();
+    let cpu_seconds = if recording.heavy { HEAVY_CPU_SECONDS } else { CPU_SECONDS };
+    let definition =
+        DEFINITION.replace("{cpu_seconds}", &cpu_seconds.to_string()).replace("{title}", &title.to_string())
+            + &tolerance.unwrap_or_default();
     let files = [
         ("task.toml", definition),
         ("prompt.md", PROMPT.replace("{function}", &exercise.entry_point)),

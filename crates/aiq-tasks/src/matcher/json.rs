@@ -7,9 +7,12 @@ use super::{Leeway, Mismatch, near, unpaired};
 use crate::text::{counted, excerpt, quoted};
 
 pub fn parse(text: &str) -> Result<Value, String> {
-    aiq_evidence::json::parse_answer(text).map_err(|error| match text.trim() {
+    aiq_evidence::json::parse_answer(text).map_err(|error| match text.trim_end() {
         "" => "no text, where JSON is needed".into(),
-        text => format!("invalid JSON ({}): {}", excerpt(&error.to_string()), quoted(text)),
+        text => {
+            let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or(text);
+            format!("invalid JSON ({}): {}", excerpt(&error.to_string()), quoted(line.trim()))
+        }
     })
 }
 

@@ -17,6 +17,11 @@ pub fn tidy(text: &str) -> String {
 }
 
 pub fn regex(pattern: &str) -> Result<Regex, String> {
+    if pattern.contains('\u{8}') {
+        return Err(
+            r"in double quotes `\b` is a backspace; put the regular expression in 'single quotes'".into()
+        );
+    }
     Regex::new(pattern).map_err(|error| {
         let error = error.to_string();
         let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
@@ -37,8 +42,7 @@ pub fn compare(expected: &str, found: &str) -> Result<(), Mismatch> {
     let pairs = wanted.unwrap_or_default().chars().zip(got.unwrap_or_default().chars());
     let skipped = pairs.take_while(|(a, b)| a == b).count().saturating_sub(LEAD_CHARS);
     let shown = |line: Option<&str>| match line {
-        None if number == 1 => "no text".into(),
-        None => "the end of the text".into(),
+        None => "nothing".into(),
         Some(line) if skipped == 0 => quoted(line),
         Some(line) => quoted(&"…".chars().chain(line.chars().skip(skipped)).collect::<String>()),
     };

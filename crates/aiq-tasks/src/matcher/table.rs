@@ -62,8 +62,7 @@ impl Rows {
         for index in 0..self.rows.len().max(found.len()) {
             let (number, wanted, got) = (index + 1, self.rows.get(index), found.get(index));
             let (Some(wanted), Some(got)) = (wanted, got) else {
-                let side =
-                    |row: Option<&Vec<String>>| row.map_or("the end of the table".into(), |row| shown(row));
+                let side = |row: Option<&Vec<String>>| row.map_or("nothing".into(), |row| shown(row));
                 return Err(Mismatch::new(format!("{} at row {number}", side(wanted)), side(got)));
             };
             if let Some(column) = wanted.iter().zip(got).position(|(a, b)| !same(a, b, leeway)) {
@@ -113,8 +112,9 @@ impl Rows {
 }
 
 fn same(expected: &str, found: &str, leeway: Leeway) -> bool {
+    let padded = matches!(expected.as_bytes(), [b'0', b'0'..=b'9', ..]);
     let close = match (leeway, expected.parse(), found.parse()) {
-        (Leeway::Tolerance(tolerance), Ok(a), Ok(b)) => near(a, b, tolerance),
+        (Leeway::Tolerance(tolerance), Ok(a), Ok(b)) if !padded => near(a, b, tolerance),
         _ => false,
     };
     close || spelling(expected) == spelling(found)

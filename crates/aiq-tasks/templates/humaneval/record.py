@@ -1,6 +1,6 @@
-"""Runs each problem's test against its gold solution, and turns the calls into arguments and expected values.
+"""Runs each problem's test on its gold solution, and turns the calls into arguments and expected values.
 
-Reads a JSON list of problems. Prints a JSON list with {"plan", "expected", "tolerance"} or {"error"} for each.
+Reads a JSON list of problems. Prints a list with {plan, expected, tolerance, heavy} or {error} for each.
 """
 
 import ast
@@ -13,10 +13,24 @@ from drive import observe, silence
 
 LABEL_CHARS = 80
 RECORDER = "_record"
+HEAVY_STEPS = 200_000
 
 
 class Opaque(Exception):
     """The test cannot be reduced to arguments and expected values."""
+
+
+class Meter:
+    """Counts the interpreter's steps up to HEAVY_STEPS. Unlike a clock, it reads the same on every machine."""
+
+    steps = 0
+
+    def __call__(self, *event: object) -> Optional["Meter"]:
+        self.steps += 1
+        if self.steps < HEAVY_STEPS:
+            return self
+        sys.settrace(None)
+        return None
 
 
 def is_call(node: ast.AST, name: str) -> bool:
@@ -61,11 +75,18 @@ def instrument(source: str) -> ast.Module:
     return ast.fix_missing_locations(tree)
 
 
-def run_test(problem: dict[str, str], test: Any, scope: dict[str, Any]) -> None:
+def run_test(problem: dict[str, str], test: Any, scope: dict[str, Any]) -> bool:
+    """Whether the gold solution is heavy. Raises if it fails."""
     random.seed(0)
     exec(problem["prompt"] + problem["canonical_solution"], scope)
     exec(test, scope)
-    scope["check"](scope[problem["entry_point"]])
+    meter = Meter()
+    sys.settrace(meter)
+    try:
+        scope["check"](scope[problem["entry_point"]])
+    finally:
+        sys.settrace(None)
+    return meter.steps >= HEAVY_STEPS
 
 
 def record(problem: dict[str, str]) -> dict[str, Any]:
@@ -86,13 +107,13 @@ def record(problem: dict[str, str]) -> dict[str, Any]:
         return value
 
     scope: dict[str, Any] = {RECORDER: recorder}
-    run_test(problem, compile(instrument(problem["test"]), "test", "exec"), scope)
+    heavy = run_test(problem, compile(instrument(problem["test"]), "test", "exec"), scope)
     if len(tolerances) > 1:
         raise Opaque
     if not calls:
         raise ValueError("the test never calls the function")
     plan = {"function": name, "calls": calls}
-    return {"plan": plan, "expected": expected, "tolerance": max(tolerances, default=None)}
+    return {"plan": plan, "expected": expected, "tolerance": max(tolerances, default=None), "heavy": heavy}
 
 
 def literal(value: Any) -> str:
@@ -108,9 +129,9 @@ def convert(problem: dict[str, str]) -> dict[str, Any]:
     try:
         return record(problem)
     except Opaque:
-        run_test(problem, problem["test"], {})
+        heavy = run_test(problem, problem["test"], {})
         plan = {"function": problem["entry_point"], "helpers": problem["prompt"], "test": problem["test"]}
-        return {"plan": plan, "expected": {"assertions": "hold"}, "tolerance": None}
+        return {"plan": plan, "expected": {"assertions": "hold"}, "tolerance": None, "heavy": heavy}
 
 
 def main() -> None:
