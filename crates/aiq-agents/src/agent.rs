@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use aiq_evidence::{AgentKind, AtPath, Configuration, Exit, SandboxMode};
 use miette::{Result, WrapErr, bail};
 
-use crate::{Spec, codex, command};
+use crate::{Spec, claude, codex, command, gemini};
 
 /// One configuration, ready to be started any number of times at once.
 pub trait Agent: Send + Sync {
@@ -49,7 +49,8 @@ pub fn prepare(spec: &Spec) -> Result<Box<dyn Agent>> {
         }
         Ok(match spec.kind {
             AgentKind::Codex => Box::new(codex::Codex::new(spec)?),
-            AgentKind::Claude | AgentKind::Gemini => bail!("this build cannot drive {}", spec.kind),
+            AgentKind::Claude => Box::new(claude::Claude::new(spec)?),
+            AgentKind::Gemini => Box::new(gemini::Gemini::new(spec)?),
             AgentKind::Command => Box::new(command::Command::new(spec)?),
         })
     };
@@ -59,9 +60,8 @@ pub fn prepare(spec: &Spec) -> Result<Box<dyn Agent>> {
 /// Why an agent may not take part in an Official run: the canary that it fails.
 pub fn official_bar(kind: AgentKind, sandbox: SandboxMode) -> Option<&'static str> {
     match (kind, sandbox) {
-        (AgentKind::Command, _) => Some("a `command` agent's commands have its variables and the network"),
         (AgentKind::Gemini, _) => Some("Gemini CLI's commands can read its key and reach the network"),
-        (_, SandboxMode::Seatbelt) => Some(
+        (AgentKind::Codex | AgentKind::Claude, SandboxMode::Seatbelt) => Some(
             "Seatbelt profiles do not nest, so the model's commands can read the key and reach the network",
         ),
         _ => None,

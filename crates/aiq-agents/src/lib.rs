@@ -5,10 +5,12 @@
 //! and for the verifier.
 
 mod agent;
+mod claude;
 mod codex;
 mod command;
 mod environment;
 mod executable;
+mod gemini;
 mod matrix;
 mod prices;
 mod records;

@@ -18,14 +18,15 @@ pub fn copy(path: &Path, to: &mut dyn Write) -> io::Result<bool> {
     Ok(metadata.is_file())
 }
 
-/// Copies every `.jsonl` file up to `depth` folders down, in the order of their paths.
-pub fn copy_all(folder: &Path, depth: usize, to: &mut dyn Write) -> io::Result<bool> {
+/// Copies every `PREFIX*.jsonl` up to `depth` folders down, in the order of their paths.
+pub fn copy_all(folder: &Path, prefix: &str, depth: usize, to: &mut dyn Write) -> io::Result<bool> {
     let mut found = false;
     for path in children(folder) {
-        if path.extension().is_some_and(|extension| extension == "jsonl") {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if name.starts_with(prefix) && name.ends_with(".jsonl") {
             found |= copy(&path, to)?;
         } else if depth > 0 {
-            found |= copy_all(&path, depth - 1, to)?;
+            found |= copy_all(&path, prefix, depth - 1, to)?;
         }
     }
     Ok(found)

@@ -7,7 +7,7 @@ use aiq_evidence::{AgentKind, AtPath, Digest};
 use miette::{Result, bail, miette};
 use serde_json::Value;
 
-use crate::{Launch, codex, environment};
+use crate::{Launch, claude, codex, environment, gemini};
 
 /// A file of the user's, read once, so that every cell gets the bytes that the plan binds.
 pub struct Bound<T> {
@@ -33,7 +33,8 @@ pub fn load(kind: AgentKind, path: &Path) -> Result<Bound<Value>> {
         let located = |error: serde_json::Error| {
             miette!("{file}:{}: {error}; {kind}'s settings are JSON", error.line())
         };
-        (serde_json::from_str(&text).map_err(located)?, &[])
+        let owned = if kind == AgentKind::Claude { claude::OWNED_SETTINGS } else { gemini::OWNED_SETTINGS };
+        (serde_json::from_str(&text).map_err(located)?, owned)
     };
     if !content.is_object() {
         bail!("{file}: the settings must be one JSON object");

@@ -85,7 +85,9 @@ pub fn of_cell(setup: &Setup, places: &Places, read: &[PathBuf]) -> Value {
 
 fn filesystem(places: &Places, read: &[PathBuf]) -> Map<String, Value> {
     let name = |path: &PathBuf| path.to_string_lossy().into_owned();
-    let readable = read.iter().chain(&places.toolchains).map(name).chain([":minimal".to_owned()]);
+    // Nested, Codex may be unable to mount a `/proc`, which rustc and Java need to find themselves.
+    let proc = (places.sandbox == SandboxMode::Bubblewrap).then(|| "/proc".to_owned());
+    let readable = read.iter().chain(&places.toolchains).map(name).chain(proc).chain([":minimal".to_owned()]);
     let writable = [name(&places.home.inside), name(&places.tmp.inside), ":workspace_roots".to_owned()];
     readable.map(|path| (path, "read".into())).chain(writable.map(|path| (path, "write".into()))).collect()
 }

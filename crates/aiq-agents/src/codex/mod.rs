@@ -3,33 +3,42 @@
 mod catalog;
 mod config;
 mod install;
+mod login;
 mod rollout;
 mod stream;
 
 use std::io::{self, Write};
 
 use aiq_evidence::{Configuration, Exit};
-use miette::{IntoDiagnostic, Result, bail};
+use miette::{IntoDiagnostic, Result};
+use serde_json::json;
 
 use self::catalog::Catalog;
 pub use self::config::OWNED_SETTINGS;
 use self::install::Install;
+use self::login::Login;
 pub use self::rollout::Rollouts;
 pub use self::stream::Stream;
 use crate::setup::Setup;
 use crate::{Agent, Launch, Output, Places, Spec, records};
 
 const KEY_VARIABLE: &str = "CODEX_API_KEY";
+/// The hook gets one call as JSON. Calls can overlap, so each process has a file of its own.
+const RECORD_CALL: &str = r#"{ cat; echo; } >> "$CODEX_HOME/call-$$.jsonl""#;
 
 pub struct Codex {
     setup: Setup,
     install: Install,
+    endpoint: &'static str,
 }
 
 impl Codex {
     pub fn new(spec: &Spec) -> Result<Self> {
         let setup = Setup::new(spec, "@openai/codex")?;
-        Ok(Self { install: Install::of(&setup.program)?, setup })
+        let by_key = spec.api_key_env.is_some() || Login::load().is_ok_and(|login| !login.is_subscription());
+        let endpoint =
+            if by_key { "https://api.openai.com/v1" } else { "https://chatgpt.com/backend-api/codex" };
+        Ok(Self { install: Install::of(&setup.program)?, setup, endpoint })
     }
 
     /// Makes the room's state folder a Codex home.
@@ -41,6 +50,11 @@ impl Codex {
         launch.set("CODEX_HOME", &places.state.inside);
         let config = config::of_cell(&self.setup, places, &launch.read);
         places.state.write("config.toml", toml::to_string(&config).into_diagnostic()?)?;
+        if self.setup.spec.api_key_env.is_none() {
+            let quiet = toml::to_string(&config::quiet(&self.setup)).into_diagnostic()?;
+            let copy = Login::fresh(&self.install.program, &quiet)?.lend(&mut launch);
+            places.state.write("auth.json", copy.to_string())?;
+        }
         if let Some(instructions) = self.setup.instructions() {
             places.state.write("AGENTS.md", instructions)?;
         }
@@ -50,12 +64,12 @@ impl Codex {
 
 impl Agent for Codex {
     fn configuration(&self) -> Configuration {
-        self.setup.configuration("https://api.openai.com/v1", &self.install.executables)
+        self.setup.configuration(self.endpoint, &self.install.executables)
     }
 
     fn ready(&self) -> Result<()> {
         if self.setup.spec.api_key_env.is_none() {
-            bail!("set `api_key_env`");
+            Login::load()?;
         }
         self.setup.launch(KEY_VARIABLE).map(drop)
     }
@@ -63,6 +77,11 @@ impl Agent for Codex {
     fn launch(&self, places: &Places) -> Result<Launch> {
         let mut launch =
             self.start(places, &["exec", "--json", "--strict-config", "--skip-git-repo-check"])?;
+        let hook =
+            json!({"matcher": "Bash|apply_patch", "hooks": [{"type": "command", "command": RECORD_CALL}]});
+        places.state.write("hooks.json", json!({"hooks": {"PreToolUse": [hook]}}).to_string())?;
+        // Nobody is there to approve that hook. The workspace is not trusted, so it can add none.
+        launch.args(["--dangerously-bypass-hook-trust"]);
         launch.args([
             "--ignore-rules",
             "--disable",
@@ -92,7 +111,8 @@ impl Agent for Codex {
     }
 
     fn log(&self, places: &Places, to: &mut dyn Write) -> io::Result<bool> {
-        records::copy_all(&places.state.host.join("sessions"), 3, to)
+        let calls = records::copy_all(&places.state.host, "call-", 0, to)?;
+        Ok(records::copy_all(&places.state.host.join("sessions"), "rollout-", 3, to)? || calls)
     }
 
     fn litter(&self) -> &'static [&'static str] {

@@ -1,21 +1,37 @@
-//! Codex's own record: one rollout for each thread, one after another.
+//! Codex's own record: the calls that its hook saw, then one rollout for each thread.
+//!
+//! A rollout leaves out the commands that Codex's sandbox denied, and only the hook has them.
 
+use std::collections::HashSet;
+
+use aiq_evidence::Digest;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::stream::{tokens, unwrapped};
-use crate::transcript::{DELEGATION, Event, FILE_CHANGE, MCP, PLAN, Translator, WEB_SEARCH, text};
+use crate::transcript::{DELEGATION, Event, FILE_CHANGE, FILE_READ, MCP, PLAN, Translator, WEB_SEARCH, text};
 
 #[derive(Default)]
 pub struct Rollouts {
+    /// The calls that are counted already.
+    hooked: HashSet<u64>,
     /// A delegated thread begins with a copy of its parent's history. Its own lines begin here.
     own_from: u64,
 }
 
 impl Translator for Rollouts {
     fn translate(&mut self, line: &Value, events: &mut Vec<Event>) {
-        let payload = &line["payload"];
+        let (payload, item) = (&line["payload"], &line["payload"]["item"]);
         match (text(&line["type"]), line["ordinal"].as_u64()) {
+            _ if line["hook_event_name"] == "PreToolUse" => {
+                let (kind, event) = match text(&line["tool_name"]) {
+                    "Bash" => ("CommandExecution", Event::command(text(&line["tool_input"]["command"]))),
+                    "apply_patch" => ("FileChange", Event::tool(FILE_CHANGE)),
+                    _ => return,
+                };
+                self.hooked.insert(call(kind, &line["tool_use_id"]));
+                events.push(event);
+            }
             ("session_meta", Some(0)) => {
                 self.own_from = payload["subagent_history_start_ordinal"].as_u64().unwrap_or(0);
                 events.push(Event::Started);
@@ -25,10 +41,20 @@ impl Translator for Rollouts {
                 let model = payload["model"].as_str().map(str::to_owned);
                 events.extend(tokens(&payload["usage"]).map(|tokens| Event::Request { model, tokens }));
             }
-            ("event_msg", _) if payload["type"] == "item_completed" => events.extend(tool(&payload["item"])),
+            ("event_msg", _) if payload["type"] == "item_completed" => {
+                events.extend(
+                    tool(item).filter(|_| !self.hooked.contains(&call(text(&item["type"]), &item["id"]))),
+                );
+            }
             _ => {}
         }
     }
+}
+
+/// Names a call in eight bytes, since there may be very many.
+fn call(kind: &str, id: &Value) -> u64 {
+    let digest = Digest::of(format!("{kind} {}", text(id)));
+    u64::from_le_bytes(*digest.as_bytes().first_chunk().expect("a digest is longer"))
 }
 
 fn tool(item: &Value) -> Option<Event> {
@@ -38,6 +64,7 @@ fn tool(item: &Value) -> Option<Event> {
             Event::command(unwrapped(&argv).unwrap_or(&argv.join(" ")))
         }
         "FileChange" => Event::tool(FILE_CHANGE),
+        "ImageView" => Event::tool(FILE_READ),
         "WebSearch" => Event::tool(WEB_SEARCH),
         "McpToolCall" => Event::tool(MCP),
         "Plan" => Event::tool(PLAN),

@@ -31,7 +31,7 @@ impl Translator for Stream {
                 }
                 let warning = text(&item["message"]);
                 match text(&item["type"]) {
-                    "agent_message" => events.push(Event::Message { text: text(&item["text"]).to_owned() }),
+                    "agent_message" => events.push(Event::message(text(&item["text"]))),
                     "error" if FATAL_WARNINGS.iter().any(|start| warning.starts_with(start)) => {
                         events.push(Event::failure(warning));
                     }

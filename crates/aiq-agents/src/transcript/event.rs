@@ -1,9 +1,12 @@
-use aiq_evidence::{Digest, Time, Tokens, ToolUse};
+use aiq_evidence::{Digest, Time, Tokens, ToolUse, json};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::{LONGEST_STRING, OVERLONG};
+
 pub const COMMAND: &str = "command";
 pub const FILE_CHANGE: &str = "file_change";
+pub const FILE_READ: &str = "file_read";
 pub const WEB_SEARCH: &str = "web_search";
 pub const MCP: &str = "mcp";
 pub const DELEGATION: &str = "delegation";
@@ -55,6 +58,12 @@ impl Event {
 
     pub fn command(text: &str) -> Self {
         Self::Tool { name: COMMAND.to_owned(), command: Some(ToolUse::command_digest(text)) }
+    }
+
+    /// A message too long to be read back from a scrubbed stream is too long in any stream.
+    pub fn message(text: &str) -> Self {
+        let fits = text.len() < LONGEST_STRING / 8 || json::compact(&text).len() <= LONGEST_STRING;
+        Self::Message { text: if fits { text } else { OVERLONG }.to_owned() }
     }
 
     pub fn failure(message: &str) -> Self {

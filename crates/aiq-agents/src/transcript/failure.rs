@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use aiq_evidence::{Outcome, Pause, Time};
 use jiff::civil::{self, DateTime};
 use jiff::{ToSpan, tz::TimeZone};
-use regex::{Regex, RegexSet};
+use regex::Regex;
+use regex::bytes::{RegexSet, RegexSetBuilder};
 
 const LONGEST_MESSAGE: usize = 1000;
 
@@ -50,13 +51,15 @@ const RULES: [(&str, Class); 11] = [
 ];
 
 pub fn classify(message: &str, status: Option<u64>, resets_at: Option<Time>, started_at: Time) -> Outcome {
-    static SET: LazyLock<RegexSet> =
-        LazyLock::new(|| RegexSet::new(RULES.map(|(pattern, _)| pattern)).expect("the patterns are valid"));
+    static SET: LazyLock<RegexSet> = LazyLock::new(|| {
+        let patterns = RULES.map(|(pattern, _)| pattern);
+        RegexSetBuilder::new(patterns).unicode(false).build().expect("the patterns are valid")
+    });
     let message = message.trim();
     let message = message[..message.floor_char_boundary(LONGEST_MESSAGE)].to_owned();
     let status = status.map(|status| format!(" status {status}")).unwrap_or_default();
     let subject = message.to_ascii_lowercase().replace('\n', " ") + &status;
-    match SET.matches(&subject).iter().next().map_or(Class::Broken, |rule| RULES[rule].1) {
+    match SET.matches(subject.as_bytes()).iter().next().map_or(Class::Broken, |rule| RULES[rule].1) {
         Class::Later(cause) => {
             Outcome::Paused { cause, until: resets_at.or_else(|| reset_time(&message, started_at)), message }
         }

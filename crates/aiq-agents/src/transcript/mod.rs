@@ -18,8 +18,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 pub use self::event::*;
+pub use self::lines::{LONGEST_STRING, OVERLONG};
 use self::tally::{Context, Tally};
-use crate::{codex, command};
+use crate::{claude, codex, command, gemini};
 
 /// The first line of a scrubbed stream. The rest are [`Event`]s.
 const SCRUBBED: &str = r#"{"type":"aiq.scrubbed","version":1}"#;
@@ -81,7 +82,9 @@ pub fn read(
     started_at: Time,
     prices: &Prices,
 ) -> Result<Reading> {
-    let (kind, context) = (config.agent, Context { config, prices, started_at });
+    let kind = config.agent;
+    let status = gemini::status(exit).filter(|_| kind == AgentKind::Gemini);
+    let context = Context { config, prices, started_at, status };
     let tally = |stream, path| -> Result<Tally> {
         let mut tally = Tally::default();
         events(kind, stream, path, |event| {
@@ -103,7 +106,7 @@ pub fn read(
         Some(failure) => failure,
         None if stdout.finished && exit == Exit::Code(0) => match stdout.message.trim() {
             "" => Outcome::Empty,
-            lines::OVERLONG => Outcome::Stopped { boundary: Boundary::Output },
+            OVERLONG => Outcome::Stopped { boundary: Boundary::Output },
             _ => Outcome::Answered,
         },
         None => {
@@ -174,7 +177,9 @@ fn events(
         }
         (AgentKind::Codex, Stream::Log) => Box::<codex::Rollouts>::default(),
         (AgentKind::Codex, _) => Box::<codex::Stream>::default(),
-        _ => Box::new(command::Reports),
+        (AgentKind::Claude, _) => Box::<claude::Stream>::default(),
+        (AgentKind::Gemini, _) => Box::<gemini::Stream>::default(),
+        (AgentKind::Command, _) => Box::new(command::Reports),
     };
     let mut batch = Vec::new();
     let each = |line: &Value| {

@@ -18,6 +18,8 @@ pub struct Context<'a> {
     pub config: &'a Configuration,
     pub prices: &'a Prices,
     pub started_at: Time,
+    /// The HTTP status of a failure, where the exit code tells it.
+    pub status: Option<u64>,
 }
 
 /// The sum of one stream's events.
@@ -58,6 +60,7 @@ impl Tally {
             }
             Event::Total { model, tokens } => context.spend(&mut self.total, model, tokens, prices::of_total),
             Event::Failure { message, status, resets_at } => {
+                let status = status.or(context.status);
                 self.failure.get_or_insert_with(|| {
                     failure::classify(&message, status, resets_at, context.started_at)
                 });
