@@ -4,7 +4,10 @@
 //! pending and signs the result. `docs/architecture.md` describes the loop.
 
 mod attempt;
+mod detail;
 mod dispatch;
+pub mod doctor;
+pub mod examples;
 mod journal;
 mod ledger;
 mod package;
@@ -15,6 +18,7 @@ mod session;
 mod state;
 mod worker;
 
+pub use detail::{AttemptDetail, CellDetail, ChangeDetail, Excerpt};
 pub use dispatch::{Control, Event, Hold, Progress};
 pub use package::write_tar;
 pub use planning::{Planned, Selection};

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use aiq_agents::{Agent, Spec};
 use aiq_evidence::json::Version;
 use aiq_evidence::{
     ARTIFACTS_FOLDER, AgentKind, Artifacts, AtPath, Executable, Plan, Role, Run, RunId, Status, Time, durable,
 };
 use aiq_sandbox::Sandbox;
-use miette::{Result, bail, miette};
+use miette::{Result, WrapErr, bail, miette};
 
 use crate::dispatch::Dispatcher;
 use crate::journal::{JOURNAL_FILE, Journal};
@@ -70,10 +71,7 @@ impl Planned {
             if is_bought {
                 continue;
             }
-            self.agents[&config.id].ready()?;
-            sandbox.check_readable(
-                &spec.read.iter().map(|path| aiq_agents::resolve(&spec.project, path)).collect::<Vec<_>>(),
-            )?;
+            check_agent(&*self.agents[&config.id], spec, sandbox)?;
             if control.max_cost_usd.is_some()
                 && config.agent != AgentKind::Command
                 && config.price(prices).is_none()
@@ -88,7 +86,7 @@ impl Planned {
         Ok(())
     }
 
-    fn specs(&self) -> impl Iterator<Item = &aiq_agents::Spec> {
+    fn specs(&self) -> impl Iterator<Item = &Spec> {
         self.project.configs.iter().filter(|spec| self.agents.contains_key(&spec.id))
     }
 }
@@ -146,6 +144,14 @@ impl Session {
     pub fn close(self) -> Result<()> {
         if self.folder.join(PACKAGE_FOLDER).exists() { self.journal.close() } else { Ok(()) }
     }
+}
+
+pub(crate) fn check_agent(agent: &dyn Agent, spec: &Spec, sandbox: &Sandbox) -> Result<()> {
+    let read: Vec<_> = spec.read.iter().map(|path| aiq_agents::resolve(&spec.project, path)).collect();
+    agent
+        .ready()
+        .and_then(|()| sandbox.check_readable(&read))
+        .wrap_err_with(|| format!("{} cannot run", spec.id))
 }
 
 fn begin(planned: &Planned) -> Result<(PathBuf, Journal)> {

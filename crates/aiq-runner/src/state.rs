@@ -27,8 +27,8 @@ pub struct StoredRun {
     pub artifacts: Artifacts,
     /// Null while cells are pending.
     pub package: Option<PathBuf>,
-    /// Present if one of this project's verifier keys attested exactly this package.
-    pub attestation: Option<Attestation>,
+    /// With its file, if one of this project's verifier keys attested exactly this package.
+    pub attestation: Option<(Attestation, PathBuf)>,
     pub is_running: bool,
 }
 
@@ -54,8 +54,13 @@ impl State {
         if ignore.exists() { Ok(()) } else { durable::write(&ignore, b"*\n").at(&ignore) }
     }
 
-    /// Where the attestation of one of this project's own packages belongs.
-    pub fn attestation_file(&self, package: &Path) -> Option<PathBuf> {
+    /// Beside one of this project's own packages; otherwise in a folder of attestations, named by its digest.
+    pub fn attestation_file(&self, package: &Path, digest: Digest) -> PathBuf {
+        self.beside_own(package)
+            .unwrap_or_else(|| self.folder.join("attestations").join(format!("{digest}.json")))
+    }
+
+    fn beside_own(&self, package: &Path) -> Option<PathBuf> {
         let package = package.canonicalize().ok()?;
         let is_ours = package.parent()?.parent()? == self.runs_folder().canonicalize().ok()?;
         (is_ours && package.ends_with(PACKAGE_FOLDER)).then(|| package.with_file_name(ATTESTATION_FILE))
@@ -138,10 +143,11 @@ impl State {
         })
     }
 
-    fn attestation(&self, package: &Path, digest: Digest) -> Option<Attestation> {
-        let envelope = Envelope::parse(&Envelope::read_bytes(&self.attestation_file(package)?).ok()?).ok()?;
+    fn attestation(&self, package: &Path, digest: Digest) -> Option<(Attestation, PathBuf)> {
+        let file = self.attestation_file(package, digest);
+        let envelope = Envelope::parse(&Envelope::read_bytes(&file).ok()?).ok()?;
         let keys = self.keys().trust().ok()?.verifiers;
         let statement = keys.iter().find_map(|key| envelope.open::<Attestation>(key).ok())?;
-        Some(statement.predicate).filter(|attestation| attestation.package == digest)
+        (statement.predicate.package == digest).then_some((statement.predicate, file))
     }
 }

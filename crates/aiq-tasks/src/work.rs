@@ -43,6 +43,10 @@ impl Content {
 }
 
 impl Work {
+    pub fn workspace(&self) -> &Snapshot {
+        &self.workspace
+    }
+
     pub(crate) fn stored(
         base: &Snapshot,
         artifacts: &Artifacts,

@@ -1,7 +1,9 @@
 //! The `aiq` command line: arguments in, tables or JSON out.
 
+mod checks;
 mod commands;
 mod output;
+mod progress;
 mod tables;
 
 use std::process::ExitCode;

@@ -16,13 +16,14 @@ Exit codes:
   3   the run finished with invalid cells
   75  cells are pending; run the command again later";
 
-const BAD_INPUT: u8 = 2;
+const BAD_INPUT: u8 = Verdict::BadSetUp as u8;
 
 /// How a command that did its job ends. The numbers are exit codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Done = 0,
     Negative = 1,
+    BadSetUp = 2,
     InvalidCells = 3,
     Pending = 75,
 }

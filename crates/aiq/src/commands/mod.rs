@@ -1,15 +1,43 @@
 //! One module for each command.
 
 mod corpus;
+mod doctor;
+mod export;
+mod init;
+mod run;
+mod run_plan;
+mod run_report;
+mod show;
+mod status;
 mod task;
+mod verify;
 
-use clap::Subcommand;
+use std::path::PathBuf;
+
+use aiq_runner::{CONFIG_FILE, State};
+use clap::{Args, Subcommand};
 use miette::Result;
 
 use crate::output::{Output, Verdict};
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Take simulated agents through the whole pipeline, at no cost
+    Demo(run::Demo),
+    /// Write a commented aiq.toml and a corpus to start from
+    Init(init::Init),
+    /// Check the set-up without calling a model
+    Doctor(doctor::Doctor),
+    /// Run, score, sign and verify; the same command resumes an unfinished run
+    Run(run::Run),
+    /// List the project's runs
+    Status(status::Status),
+    /// Show a run, a configuration, or one cell's checks, diff and transcript
+    Show(show::Show),
+    /// Replay a package offline and attest it
+    Verify(verify::Verify),
+    /// Write a run's results, or its package, for other tools
+    Export(export::Export),
     /// Write a task, lay out what its agent sees, or grade a folder
     #[command(subcommand)]
     Task(task::Command),
@@ -18,9 +46,30 @@ pub enum Command {
     Corpus(corpus::Command),
 }
 
+#[derive(Args)]
+pub struct ProjectChoice {
+    /// The project's settings; runs and keys lie in .aiq/ beside them
+    #[arg(long = "config", value_name = "FILE", default_value = CONFIG_FILE)]
+    file: PathBuf,
+}
+
+impl ProjectChoice {
+    fn state(&self) -> State {
+        State::of_project(Some(&self.file))
+    }
+}
+
 impl Command {
     pub fn execute(self, output: Output) -> Result<Verdict> {
         match self {
+            Self::Demo(command) => command.execute(output),
+            Self::Init(command) => command.execute(output),
+            Self::Doctor(command) => command.execute(output),
+            Self::Run(command) => command.execute(output),
+            Self::Status(command) => command.execute(output),
+            Self::Show(command) => command.execute(output),
+            Self::Verify(command) => command.execute(output),
+            Self::Export(command) => command.execute(output),
             Self::Task(command) => command.execute(output),
             Self::Corpus(command) => command.execute(output),
         }

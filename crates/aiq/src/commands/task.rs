@@ -1,9 +1,8 @@
 //! `aiq task`: write one task, see it as an agent does, and grade work on it.
 
-use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 
-use aiq_evidence::{CheckNote, CheckResult, Fraction, Problems, TaskId};
+use aiq_evidence::{Fraction, Problems, TaskId};
 use aiq_sandbox::Isolation;
 use aiq_tasks::{Case, Corpus, Coverage, scaffold, text};
 use clap::{Args, Subcommand};
@@ -11,6 +10,7 @@ use miette::Result;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::checks::{self, GradedCheck};
 use crate::output::{self, Output, Verdict};
 
 #[derive(Subcommand)]
@@ -73,15 +73,6 @@ struct Graded<'a> {
     checks: Vec<GradedCheck>,
 }
 
-#[derive(Serialize)]
-struct GradedCheck {
-    #[serde(flatten)]
-    result: CheckResult,
-    expected: String,
-    found: String,
-    log: Option<String>,
-}
-
 impl Command {
     pub fn execute(self, output: Output) -> Result<Verdict> {
         match self {
@@ -134,13 +125,7 @@ impl Grade {
             Graded { task: &task.id, score: None, fraction: None, reason: None, checks: Vec::new() };
         match task.grade(&corpus.grading_sandbox(self.sandbox.isolation())?, &case.work)? {
             aiq_tasks::Verdict::Graded { score, results, notes, .. } => {
-                let check = |(result, CheckNote { expected, found, log, .. })| GradedCheck {
-                    result,
-                    expected,
-                    found,
-                    log,
-                };
-                graded.checks = results.into_iter().zip(notes).map(check).collect();
+                graded.checks = results.into_iter().zip(notes).map(GradedCheck::from).collect();
                 (graded.score, graded.fraction) = (Some(score.to_f64()), Some(score));
             }
             aiq_tasks::Verdict::Stopped(boundary) => graded.reason = Some(format!("a check {boundary}")),
@@ -155,21 +140,5 @@ fn render(graded: &Graded) -> String {
     let Some(score) = graded.fraction else {
         return format!("No score: {}", graded.reason.as_deref().unwrap_or_default());
     };
-    let (mut text, mut last_log) = (String::new(), None);
-    for GradedCheck { result, expected, found, log } in &graded.checks {
-        let mark =
-            if result.passed { console::style("pass").green() } else { console::style("FAIL").red().bold() };
-        let gate = if result.gate { "gate, " } else { "" };
-        let mut lines = format!("{} ({gate}weight {})", result.id, result.weight);
-        if !result.passed {
-            let _ = write!(lines, "\n      expected  {expected}\n      found     {found}");
-        }
-        if log.is_some() && last_log.replace(log) != Some(log) {
-            lines.extend(log.iter().flat_map(|log| log.lines()).map(|line| format!("\n      | {line}")));
-        }
-        let _ = writeln!(text, "{mark}  {}", output::printable(&lines));
-    }
-    let gated = graded.checks.iter().any(|check| check.result.gate && !check.result.passed);
-    let _ = write!(text, "\nScore: {score}{}", if gated { ", because a gate failed" } else { "" });
-    text
+    checks::render(&graded.checks, score)
 }

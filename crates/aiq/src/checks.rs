@@ -1,0 +1,43 @@
+//! A task's checks as `aiq task grade` and `aiq show` print them.
+
+use std::fmt::Write as _;
+
+use aiq_evidence::{CheckNote, CheckResult, Fraction};
+use serde::Serialize;
+
+use crate::output;
+
+#[derive(Serialize)]
+pub struct GradedCheck {
+    #[serde(flatten)]
+    result: CheckResult,
+    expected: String,
+    found: String,
+    log: Option<String>,
+}
+
+impl From<(CheckResult, CheckNote)> for GradedCheck {
+    fn from((result, CheckNote { expected, found, log, .. }): (CheckResult, CheckNote)) -> Self {
+        Self { result, expected, found, log }
+    }
+}
+
+pub fn render(checks: &[GradedCheck], score: Fraction) -> String {
+    let (mut text, mut last_log) = (String::new(), None);
+    for GradedCheck { result, expected, found, log } in checks {
+        let mark =
+            if result.passed { console::style("pass").green() } else { console::style("FAIL").red().bold() };
+        let gate = if result.gate { "gate, " } else { "" };
+        let mut lines = format!("{} ({gate}weight {})", result.id, result.weight);
+        if !result.passed {
+            let _ = write!(lines, "\n      expected  {expected}\n      found     {found}");
+        }
+        if log.is_some() && last_log.replace(log) != Some(log) {
+            lines.extend(log.iter().flat_map(|log| log.lines()).map(|line| format!("\n      | {line}")));
+        }
+        let _ = writeln!(text, "{mark}  {}", output::printable(&lines));
+    }
+    let gated = checks.iter().any(|check| check.result.gate && !check.result.passed);
+    let _ = write!(text, "\nScore: {score}{}", if gated { ", because a gate failed" } else { "" });
+    text
+}

@@ -1,0 +1,167 @@
+//! `aiq show`
+
+use aiq_evidence::{Cell, ConfigId, Fraction};
+use aiq_measure::{CellReport, ConfigReport};
+use aiq_runner::{AttemptDetail, CellDetail, ChangeDetail, Excerpt, StoredRun};
+use aiq_tasks::toml_file::suggestion;
+use clap::Args;
+use miette::{Result, miette};
+use serde::Serialize;
+
+use super::ProjectChoice;
+use super::run_report::RunReport;
+use crate::checks::{self, GradedCheck};
+use crate::output::{self, Output, Verdict, printable};
+use crate::tables;
+
+#[derive(Args)]
+pub struct Show {
+    /// A run's id or the start of it, `latest`, or a package's folder
+    #[arg(default_value = "latest")]
+    run: String,
+    #[arg(value_name = "CONFIG")]
+    id: Option<String>,
+    task: Option<String>,
+    /// Which repeat of the cell
+    #[arg(long, value_name = "N", default_value = "1", requires = "task")]
+    repeat: u32,
+    #[command(flatten)]
+    project: ProjectChoice,
+}
+
+#[derive(Serialize)]
+struct ShownConfig<'a> {
+    #[serde(flatten)]
+    config: &'a ConfigReport,
+    cells: Vec<&'a CellReport>,
+    preflight: Vec<AttemptDetail>,
+}
+
+#[derive(Serialize)]
+struct ShownCell<'a> {
+    #[serde(flatten)]
+    cell: &'a CellReport,
+    fraction: Option<Fraction>,
+    checks: Vec<GradedCheck>,
+    response: Option<Excerpt>,
+    changes: Vec<ChangeDetail>,
+    /// Every attempt, oldest first.
+    history: Vec<AttemptDetail>,
+}
+
+impl Show {
+    pub fn execute(self, output: Output) -> Result<Verdict> {
+        let stored = self.project.state().find(&self.run)?;
+        let shown = RunReport::stored(&stored);
+        let Some(id) = &self.id else {
+            output.print(&shown, RunReport::render);
+            return Ok(Verdict::Done);
+        };
+        let configs = &shown.report.configs;
+        let config = configs.iter().find(|config| config.id.as_str() == id).ok_or_else(|| {
+            let known: Vec<&str> = configs.iter().map(|config| config.id.as_str()).collect();
+            miette!("the run has no configuration {id:?}{}", suggestion(id, &known))
+        })?;
+        let own =
+            stored.run.cells.iter().zip(&shown.report.cells).filter(|(cell, _)| cell.key.config == config.id);
+        let Some(task) = &self.task else {
+            let (cells, preflight) =
+                (own.map(|(_, report)| report).collect(), preflight(&stored, &config.id)?);
+            output.print(&ShownConfig { config, cells, preflight }, render_config);
+            return Ok(Verdict::Done);
+        };
+        let repeat: Vec<(&Cell, &CellReport)> =
+            own.filter(|(cell, _)| cell.key.repeat == self.repeat).collect();
+        let &(cell, report) =
+            repeat.iter().find(|(cell, _)| cell.key.task.as_str() == task).ok_or_else(|| {
+                match &repeat.iter().map(|(cell, _)| cell.key.task.as_str()).collect::<Vec<_>>()[..] {
+                    [] => miette!("{id} has no cells in repeat {}", self.repeat),
+                    known => miette!("{id} has no cell for the task {task:?}{}", suggestion(task, known)),
+                }
+            })?;
+        let CellDetail { checks, response, changes, history } = CellDetail::of(cell, &stored.artifacts)?;
+        let checks = checks.into_iter().map(GradedCheck::from).collect();
+        output.print(
+            &ShownCell { cell: report, fraction: cell.score(), checks, response, changes, history },
+            render_cell,
+        );
+        Ok(Verdict::Done)
+    }
+}
+
+fn preflight(stored: &StoredRun, config: &ConfigId) -> Result<Vec<AttemptDetail>> {
+    let own = stored.run.preflights.iter().find(|preflight| preflight.config == *config);
+    AttemptDetail::of_all(own.map_or(&[], |preflight| &preflight.attempts), &stored.artifacts)
+}
+
+fn render_config(ShownConfig { config, cells, preflight }: &ShownConfig) -> String {
+    let row = |cell: &&CellReport| {
+        let figures = [
+            cell.score.map(|score| format!("{score:.2}")),
+            cell.spending.wall_ms.map(|time| tables::duration(time as f64)),
+            cell.spending.cost_range_usd.map(tables::cost),
+        ];
+        let names = [cell.task.to_string(), cell.repeat.to_string(), cell.status.to_string()];
+        names
+            .into_iter()
+            .chain(figures.map(|it| it.unwrap_or("-".into())))
+            .chain(cell.reason.clone())
+            .collect()
+    };
+    let table =
+        output::table(&["task", ">repeat", "status", ">score", ">time", ">cost", ""], cells.iter().map(row));
+    // A preflight that passed is of no interest.
+    let failed = if config.scored == 0 { attempts("Preflight", preflight) } else { String::new() };
+    table + &failed
+}
+
+fn render_cell(ShownCell { cell, fraction, checks, response, changes, history }: &ShownCell) -> String {
+    let reason = cell.reason.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
+    let mut text = printable(&format!("{} on {}: {}{reason}\n", cell.config, cell.task, cell.status));
+    if let Some(score) = fraction {
+        text += &format!("{}{}\n", heading("Checks"), checks::render(checks, *score));
+    }
+    if let Some(response) = response {
+        let change = |it: &ChangeDetail| {
+            format!("{}: {}\n{}", it.path, it.change, it.diff.as_deref().unwrap_or_default())
+        };
+        text += &section("Changes", &changes.iter().map(change).collect::<String>());
+        text += &section("Response", &response.text);
+    }
+    text + &attempts("Attempt", history)
+}
+
+fn attempts(noun: &str, attempts: &[AttemptDetail]) -> String {
+    let mut text = String::new();
+    for (attempt, number) in attempts.iter().zip(1..) {
+        let effort = &attempt.effort;
+        let calls = effort.tool_calls.iter().flatten().map(|(kind, count)| format!("{count} × {kind}"));
+        let facts = [
+            Some(attempt.started_at.to_string()),
+            attempt.wall_ms.map(|time| tables::duration(time as f64)),
+            effort.steps.map(|steps| aiq_tasks::text::counted(steps, "step")),
+            effort.tokens.map(|tokens| format!("{} tokens in, {} out", tokens.input, tokens.output)),
+            effort.cost.map(|cost| tables::cost([cost.low_usd(), cost.high_usd()])),
+        ];
+        let facts: Vec<String> = facts.into_iter().flatten().chain(calls).collect();
+        text += &section(&format!("{noun} {number}"), &format!("{}\n{}", attempt.outcome, facts.join(", ")));
+        for (name, stream) in [("standard output", &attempt.stdout), ("standard error", &attempt.stderr)] {
+            if let Some(stream) = stream.as_ref().filter(|stream| stream.bytes > 0) {
+                text += &section(&format!("{noun} {number}: {name}"), &stream.text);
+            }
+        }
+        if let Some(log) = attempt.log.as_ref().filter(|log| log.bytes > 0) {
+            text += &printable(&format!("\nThe agent's own log: {}\n", log.file.display()));
+        }
+    }
+    text
+}
+
+fn heading(title: &str) -> String {
+    format!("\n{}\n", console::style(title).bold())
+}
+
+fn section(title: &str, body: &str) -> String {
+    let body = if body.trim().is_empty() { "(none)" } else { body.trim_end() };
+    format!("{}{}\n", heading(title), printable(body))
+}

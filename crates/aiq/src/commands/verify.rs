@@ -1,0 +1,135 @@
+//! `aiq verify`
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use aiq_evidence::{AtPath, Attestation, ENVELOPE_FILE, Independence, Trust, durable};
+use aiq_runner::Project;
+use aiq_sandbox::{Isolation, Sandbox};
+use aiq_tasks::Corpus;
+use aiq_tasks::text::counted;
+use aiq_verifier::{Cause, Verification, Verifier};
+use clap::Args;
+use miette::{Result, bail};
+use serde::Serialize;
+
+use super::ProjectChoice;
+use super::task::SandboxChoice;
+use crate::output::{Output, Verdict, printable};
+
+#[derive(Args)]
+pub struct Verify {
+    /// A package's folder or tar archive, or one of the project's runs
+    package: PathBuf,
+    /// The corpus that the run used
+    #[arg(long, value_name = "DIR")]
+    corpus: PathBuf,
+    /// The public keys to accept [default: the project's own]
+    #[arg(long, value_name = "FILE")]
+    trust: Option<PathBuf>,
+    /// A new file for the signed attestation [default: in .aiq/]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    project: ProjectChoice,
+    #[command(flatten)]
+    sandbox: SandboxChoice,
+}
+
+#[derive(Default, Serialize)]
+pub struct Outcome {
+    pub verified: bool,
+    /// What did not hold, for a rejected package.
+    cause: Option<Cause>,
+    reason: Option<String>,
+    attestation: Option<Box<Attestation>>,
+    attestation_file: Option<PathBuf>,
+    /// Who vouches for the attestation's scores, tokens and cost.
+    label: Option<&'static str>,
+}
+
+impl Verify {
+    pub fn execute(self, output: Output) -> Result<Verdict> {
+        let mut project = Project::for_replay(&self.project.file)?;
+        let package = self.package(&project)?;
+        let trust = self.trust.as_deref().map(Trust::load).transpose()?;
+        let corpus = Corpus::load(&self.corpus)?;
+        if self.sandbox.isolation() == Isolation::None
+            || !corpus.tasks().iter().any(|task| task.runs_programs())
+        {
+            project.isolation = Isolation::None;
+        }
+        let outcome = attest(&project, &corpus, trust, &project.sandbox(&corpus)?, &package, self.out)?;
+        output.print(&outcome, |outcome| printable(&outcome.render()));
+        Ok(if outcome.verified { Verdict::Done } else { Verdict::Negative })
+    }
+
+    fn package(&self, project: &Project) -> Result<PathBuf> {
+        if self.package.ends_with(ENVELOPE_FILE) {
+            return Ok(std::path::absolute(&self.package).at(&self.package)?.with_file_name(""));
+        }
+        if self.package.exists() {
+            return Ok(self.package.clone());
+        }
+        match project.state.find(&self.package.to_string_lossy()).map(|stored| stored.package) {
+            Ok(Some(package)) => Ok(package),
+            Ok(None) => {
+                bail!(help = "finish it with aiq run", "that run has pending cells, and so no package")
+            }
+            Err(error) => Err(error.wrap_err(format!("{} does not exist", self.package.display()))),
+        }
+    }
+}
+
+/// Replays a package and, if it holds, stores the attestation.
+pub fn attest(
+    project: &Project,
+    corpus: &Corpus,
+    trust: Option<Trust>,
+    sandbox: &Sandbox,
+    package: &Path,
+    out: Option<PathBuf>,
+) -> Result<Outcome> {
+    let keys = &project.state.keys();
+    let trust = &trust.map_or_else(|| keys.trust(), Ok)?;
+    match (Verifier { corpus, trust, keys, sandbox, jobs: project.jobs as usize }).verify(package)? {
+        Verification::Rejected(why) => {
+            Ok(Outcome { cause: Some(why.cause), reason: Some(why.reason), ..Outcome::default() })
+        }
+        Verification::Attested { attestation, envelope } => {
+            let (is_named, bytes) = (out.is_some(), envelope.to_bytes());
+            let file = out.unwrap_or_else(|| project.state.attestation_file(package, attestation.package));
+            fs::create_dir_all(file.with_file_name("")).at(&file)?;
+            if is_named { durable::create(&file, &bytes, 0o666) } else { durable::write(&file, &bytes) }
+                .at(&file)?;
+            Ok(Outcome::attested(attestation, file))
+        }
+    }
+}
+
+impl Outcome {
+    pub fn attested(attestation: Box<Attestation>, file: PathBuf) -> Self {
+        let (attestation, attestation_file, label) =
+            (Some(attestation), Some(file), Some("verifier_recomputed"));
+        Self { verified: true, attestation, attestation_file, label, ..Self::default() }
+    }
+
+    pub fn render(&self) -> String {
+        let Some((attestation, file)) = self.attestation.as_ref().zip(self.attestation_file.as_ref()) else {
+            return format!("Rejected: {}", self.reason.as_deref().unwrap_or_default());
+        };
+        let standing = match attestation.independence {
+            Independence::SelfVerified => "Self-verified".into(),
+            Independence::SeparateKeys => {
+                format!("Verified, from runner key {}", attestation.runner_key.id().short())
+            }
+        };
+        format!(
+            "{standing}: {} of run {} graded again, with the same results.\n\
+             Replay shows that the scores follow from the stored work, not which model did it.\nAttestation: {}",
+            counted(attestation.replayed, "answer"),
+            attestation.run,
+            file.display()
+        )
+    }
+}
