@@ -94,8 +94,12 @@ impl Matcher {
             name if key.ends_with("_file") => check.accept(key, layout.expected(&name)),
             inline => Some(inline),
         };
+        let in_file = |message: String| match check.get::<String>(key).filter(|_| key.ends_with("_file")) {
+            Some(name) => format!("{name}: {message}"),
+            None => message,
+        };
         let value = || match key.ends_with("_file") {
-            true => check.accept(key, json::parse(&text()?)),
+            true => check.accept(key, json::parse(&text()?).map_err(in_file)),
             false => check.accept(key, json::inline(check.get(key)?)),
         };
         let patterns = |rule: fn(Regex) -> Rule| {
@@ -113,7 +117,9 @@ impl Matcher {
                 Rule::Json(check.accept(key, value()?.pointer(pointer).cloned().ok_or(absent))?)
             }
             "schema" | "schema_file" => Rule::Schema(check.accept(key, json::schema(&value()?))?.into()),
-            "csv" | "csv_file" => Rule::Csv(check.accept(key, table::Rows::expected(&text()?))?),
+            "csv" | "csv_file" => {
+                Rule::Csv(check.accept(key, table::Rows::expected(&text()?).map_err(in_file))?)
+            }
             _ => return None,
         }])
     }

@@ -1,6 +1,9 @@
-//! CSV by value: quoting, line ends, blank rows, column order and zeros after a decimal point do not count.
+//! CSV by value: quoting, line ends, blank rows, column order and a number's spelling do not count.
+
+use std::sync::LazyLock;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
+use regex::Regex;
 
 use super::{Leeway, Mismatch, near, unpaired};
 use crate::text::{counted, quoted};
@@ -31,7 +34,8 @@ fn shown(cells: &[String]) -> String {
 impl Rows {
     pub fn expected(text: &str) -> Result<Self, String> {
         let mut records = records(text);
-        let header = owned(&records.next().ok_or("the table is empty; it needs a header row")?);
+        let mut header = owned(&records.next().ok_or("the table is empty; it needs a header row")?);
+        while header.pop_if(|name| name.is_empty()).is_some() {}
         if header.len() == 1 && header[0].contains([';', '\t', '|']) {
             return Err(format!("the header {} has no commas; save the table with commas", shown(&header)));
         }
@@ -40,8 +44,9 @@ impl Rows {
             let header = shown(&header);
             return Err(format!("the first row, {header}, must give each column a name of its own"));
         }
-        let row = |record: StringRecord| {
-            if record.len() == header.len() {
+        let row = |mut record: StringRecord| {
+            if record.len() >= header.len() && record.iter().skip(header.len()).all(str::is_empty) {
+                record.truncate(header.len());
                 return Ok(owned(&record));
             }
             let (cells, row) = (counted(record.len() as u64, "cell"), shown(&owned(&record)));
@@ -94,8 +99,8 @@ impl Rows {
     }
 
     fn compare_unordered(&self, found: &[Vec<String>]) -> Result<(), Mismatch> {
-        fn keys(rows: &[Vec<String>]) -> Vec<Vec<&str>> {
-            rows.iter().map(|row| row.iter().map(|cell| spelling(cell)).collect()).collect()
+        fn keys(rows: &[Vec<String>]) -> Vec<Vec<Cell<'_>>> {
+            rows.iter().map(|row| row.iter().map(|cell| Cell::of(cell)).collect()).collect()
         }
         let (wanted, got) = (keys(&self.rows), keys(found));
         let stray =
@@ -112,23 +117,39 @@ impl Rows {
 }
 
 fn same(expected: &str, found: &str, leeway: Leeway) -> bool {
-    let padded = matches!(expected.as_bytes(), [b'0', b'0'..=b'9', ..]);
-    let close = match (leeway, expected.parse(), found.parse()) {
-        (Leeway::Tolerance(tolerance), Ok(a), Ok(b)) if !padded => near(a, b, tolerance),
-        _ => false,
-    };
-    close || spelling(expected) == spelling(found)
+    match (leeway, Cell::of(expected), Cell::of(found)) {
+        (Leeway::Tolerance(tolerance), Cell::Number { .. }, Cell::Number { .. }) => {
+            matches!((expected.parse(), found.parse()), (Ok(a), Ok(b)) if near(a, b, tolerance))
+        }
+        (_, expected, found) => expected == found,
+    }
 }
 
-/// Drops the zeros that end a decimal fraction. Leading zeros stay, because `007` is an identifier.
-fn spelling(cell: &str) -> &str {
-    let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    let parts = cell.strip_prefix('-').unwrap_or(cell).split_once('.');
-    if !parts.is_some_and(|(whole, fraction)| digits(whole) && digits(fraction)) {
-        return cell;
-    }
-    match cell.trim_end_matches('0').trim_end_matches('.') {
-        "-0" => "0",
-        short => short,
+/// A cell's value. A number is `digits` × 10^`exponent`, exactly and at any size.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Cell<'a> {
+    Number { negative: bool, digits: String, exponent: i64 },
+    Text(&'a str),
+}
+
+/// Identifiers such as `007` and `12e4` are left out: an exponent needs a sign or a fraction before it.
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"^(-?)(0|[1-9][0-9]*)(?:\.([0-9]+)(?:[eE]([-+]?[0-9]{1,9}))?|[eE]([-+][0-9]{1,9}))?$";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+impl<'a> Cell<'a> {
+    fn of(text: &'a str) -> Self {
+        let Some(parts) = NUMBER.captures(text) else { return Self::Text(text) };
+        let part = |index| parts.get(index).map_or("", |part| part.as_str());
+        let written = [part(2), part(3)].concat();
+        let significant = written.trim_end_matches('0');
+        let digits = significant.trim_start_matches('0').to_owned();
+        if digits.is_empty() {
+            return Self::Number { negative: false, digits, exponent: 0 };
+        }
+        let power: i64 = [part(4), part(5)].concat().parse().unwrap_or(0);
+        let exponent = power + part(2).len() as i64 - significant.len() as i64;
+        Self::Number { negative: part(1) == "-", digits, exponent }
     }
 }

@@ -8,7 +8,8 @@ import os
 import random
 import sys
 import time
-from typing import Any, Callable, TextIO
+from collections.abc import Callable
+from typing import Any, TextIO
 
 
 def spell(value: Any) -> str:
@@ -55,7 +56,7 @@ def silence() -> TextIO:
     """Discards what the solution prints and any time it sleeps. Returns the real standard output."""
     results = os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    setattr(time, "sleep", lambda seconds: None)
+    time.sleep = lambda seconds: None
     random.seed(0)
     return results
 
@@ -76,9 +77,9 @@ def main() -> None:
     function = getattr(importlib.import_module("solution"), plan["function"])
     if "test" in plan:
         scope: dict[str, Any] = {}
-        exec(plan["helpers"], scope)
+        exec(plan["helpers"], scope)  # noqa: S102
         scope[plan["function"]] = function
-        exec(plan["test"], scope)
+        exec(plan["test"], scope)  # noqa: S102
         scope["check"](function)
         observed = {"assertions": "hold"}
     else:

@@ -3,11 +3,13 @@
 Reads a JSON list of problems. Prints a list with {plan, expected, tolerance, heavy} or {error} for each.
 """
 
+from __future__ import annotations
+
 import ast
 import json
 import random
 import sys
-from typing import Any, Optional
+from typing import Any
 
 from drive import observe, silence
 
@@ -25,7 +27,7 @@ class Meter:
 
     steps = 0
 
-    def __call__(self, *event: object) -> Optional["Meter"]:
+    def __call__(self, *event: object) -> Meter | None:
         self.steps += 1
         if self.steps < HEAVY_STEPS:
             return self
@@ -37,7 +39,7 @@ def is_call(node: ast.AST, name: str) -> bool:
     return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == name
 
 
-def classify(test: ast.expr, candidate: str) -> Optional[tuple[ast.expr, str, list[ast.expr]]]:
+def classify(test: ast.expr, candidate: str) -> tuple[ast.expr, str, list[ast.expr]] | None:
     """The call that an assertion judges, the way it is judged, and for `near` the target and tolerance."""
     if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
         return (test.operand, "truth", []) if is_call(test.operand, candidate) else None
@@ -53,9 +55,9 @@ def classify(test: ast.expr, candidate: str) -> Optional[tuple[ast.expr, str, li
         if is_call(left, "tuple") and is_call(inner, candidate):
             return inner, "tuple", []
         return next(((side, "equal", []) for side in (left, right) if is_call(side, candidate)), None)
-    if isinstance(operator, ast.Lt) and is_call(left, "abs") and isinstance(inner, ast.BinOp):
-        if isinstance(inner.op, ast.Sub) and is_call(inner.left, candidate):
-            return inner.left, "near", [inner.right, right]
+    bounded = isinstance(operator, ast.Lt) and is_call(left, "abs")
+    if bounded and isinstance(inner, ast.BinOp) and isinstance(inner.op, ast.Sub):
+        return (inner.left, "near", [inner.right, right]) if is_call(inner.left, candidate) else None
     return None
 
 
@@ -78,8 +80,8 @@ def instrument(source: str) -> ast.Module:
 def run_test(problem: dict[str, str], test: Any, scope: dict[str, Any]) -> bool:
     """Whether the gold solution is heavy. Raises if it fails."""
     random.seed(0)
-    exec(problem["prompt"] + problem["canonical_solution"], scope)
-    exec(test, scope)
+    exec(problem["prompt"] + problem["canonical_solution"], scope)  # noqa: S102
+    exec(test, scope)  # noqa: S102
     meter = Meter()
     sys.settrace(meter)
     try:
@@ -141,7 +143,7 @@ def main() -> None:
     for problem in problems:
         try:
             converted.append(convert(problem))
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit) as error:  # noqa: BLE001
             converted.append({"error": repr(error)})
     json.dump(converted, results)
     results.flush()
