@@ -1,11 +1,13 @@
 //! Choosing each task by its Fisher information at the ability shown so far.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use aiq_evidence::{Bank, Cell, Fraction, Run, Status, TaskId};
+use aiq_evidence::{Bank, Cell, ConfigId, Fraction, Run, Status, TaskId};
+use miette::{Result, bail};
 
 use crate::ability::theta;
 use crate::table::Tally;
+use crate::{Origin, Table};
 
 /// The next task for a configuration, or `None` once every candidate in the bank is taken.
 ///
@@ -38,4 +40,39 @@ pub fn task_after(run: &Run, taken: &[&Cell]) -> Option<TaskId> {
 fn most_informative<T: Ord>(theta: f64, open: impl Iterator<Item = (T, f64)>) -> Option<T> {
     let distances = open.map(|(task, difficulty)| ((difficulty - theta).abs(), task));
     distances.min_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1))).map(|(_, task)| task)
+}
+
+/// What adaptive runs would have taken from recorded results.
+pub struct Replay {
+    /// The chosen cells alone.
+    pub table: Table,
+    /// Each configuration's tasks, in the order they were chosen.
+    pub chosen: BTreeMap<ConfigId, Vec<TaskId>>,
+}
+
+impl Table {
+    /// Chooses `count` tasks for each configuration among those it has a score on, with all their repeats.
+    pub fn replay_adaptive(mut self, bank: &Bank, count: usize) -> Result<Replay> {
+        if self.origin.synthetic {
+            bail!("these results come from simulated agents, which have no AIQ to choose tasks by");
+        }
+        let difficulty = self.difficulties(bank)?;
+        let count = count.min(self.tasks.len());
+        let mut chosen = BTreeMap::new();
+        let mut kept = Vec::new();
+        for (config, id) in self.configs.iter().enumerate() {
+            let mut open: BTreeMap<_, _> = self.tallies(config).map(|tally| (tally.task, tally)).collect();
+            let mut taken = Vec::new();
+            while taken.len() < count {
+                let candidates = open.keys().map(|&task| (task, difficulty[task]));
+                let Some(task) = most_informative(theta(&taken, &difficulty), candidates) else { break };
+                taken.extend(open.remove(&task));
+            }
+            chosen.insert(id.clone(), taken.iter().map(|tally| self.tasks[tally.task].clone()).collect());
+            kept.push(taken.iter().map(|tally| tally.task).collect::<BTreeSet<_>>());
+        }
+        self.rows.retain(|row| kept[row.config as usize].contains(&(row.task as usize)));
+        self.origin = Origin { adaptive: Some(count as u64), ..self.origin };
+        Ok(Replay { table: self, chosen })
+    }
 }

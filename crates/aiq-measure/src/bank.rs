@@ -1,10 +1,10 @@
 use std::fs;
 use std::path::Path;
 
-use aiq_evidence::{Bank, Method, TaskId, json};
+use aiq_evidence::{AtPath, Bank, Method, TaskId, durable, json};
 use miette::{Result, bail, miette};
 
-use crate::Table;
+use crate::{Table, counted, some_of};
 
 const RECALIBRATE: &str = "fit a bank to results on these tasks with `aiq calibrate RESULTS --out BANK`";
 
@@ -15,12 +15,22 @@ pub fn load_bank(path: &Path) -> Result<Bank> {
         .map_err(|error| miette!(help = help, "{} is not a bank: {error}", path.display()))
 }
 
+/// Writes a bank. It replaces an earlier bank or an empty file, and nothing else.
+pub fn save_bank(bank: &Bank, path: &Path) -> Result<()> {
+    let occupied =
+        fs::metadata(path).is_ok_and(|file| !file.is_file() || (file.len() > 0 && load_bank(path).is_err()));
+    if occupied {
+        bail!(help = "give --out the name of a new file", "{} exists and is not a bank", path.display());
+    }
+    durable::write(path, json::pretty(bank).as_bytes()).at(path)
+}
+
 /// Refuses a bank of another corpus or method, or one that lacks any of the tasks.
 ///
 /// A bank fitted to a results file that names no method is bound by its task names alone.
 pub fn check_bank(bank: &Bank, method: &Method, tasks: &[TaskId]) -> Result<()> {
     check_method(bank, method)?;
-    difficulties(bank, tasks).map(drop)
+    check_tasks(bank, tasks.iter())
 }
 
 fn check_method(bank: &Bank, method: &Method) -> Result<()> {
@@ -40,26 +50,22 @@ fn check_method(bank: &Bank, method: &Method) -> Result<()> {
     bail!(help = RECALIBRATE, "the bank belongs to another method: it was fitted with {fitted}, not {wanted}")
 }
 
-fn difficulties(bank: &Bank, tasks: &[TaskId]) -> Result<Vec<f64>> {
-    let lacking: Vec<_> = tasks.iter().filter(|task| !bank.difficulty.contains_key(*task)).collect();
+fn check_tasks<'a>(bank: &Bank, tasks: impl Iterator<Item = &'a TaskId>) -> Result<()> {
+    let lacking: Vec<_> = tasks.filter(|task| !bank.difficulty.contains_key(*task)).collect();
     if !lacking.is_empty() {
-        let (count, total, names) = (lacking.len(), tasks.len(), some_of(&lacking));
-        bail!(help = RECALIBRATE, "the bank lacks {count} of the {total} tasks in this corpus: {names}");
+        let (count, names) = (counted(lacking.len(), "task"), some_of(&lacking));
+        bail!(help = RECALIBRATE, "the bank belongs to another corpus: it lacks {count} ({names})");
     }
-    Ok(tasks.iter().map(|task| bank.difficulty[task].to_f64()).collect())
-}
-
-/// The first few names, for a message.
-pub fn some_of(names: &[impl ToString]) -> String {
-    const SHOWN: usize = 8;
-    let shown = names.iter().take(SHOWN).map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
+    Ok(())
 }
 
 impl Table {
-    /// The difficulty of each of the table's tasks, if the bank fits the table.
+    /// The difficulty of each task, if the bank fits the table. A task that nobody has a score on needs none.
     pub(crate) fn difficulties(&self, bank: &Bank) -> Result<Vec<f64>> {
         self.origin.method.map_or(Ok(()), |method| check_method(bank, &method))?;
-        difficulties(bank, &self.tasks)
+        let mut scored = vec![false; self.tasks.len()];
+        self.rows.iter().for_each(|row| scored[row.task as usize] |= row.score().is_some());
+        check_tasks(bank, self.tasks.iter().zip(scored).filter_map(|(task, scored)| scored.then_some(task)))?;
+        Ok(self.tasks.iter().map(|task| bank.difficulty.get(task).map_or(0.0, |b| b.to_f64())).collect())
     }
 }

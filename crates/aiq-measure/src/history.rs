@@ -1,8 +1,10 @@
 //! Runs as a table.
 
-use aiq_evidence::{Class, Configuration, Fraction, Run, Status};
+use std::collections::BTreeMap;
 
-use crate::{Origin, Record, Table, TableBuilder, Usage};
+use aiq_evidence::{Bank, Class, Configuration, Fraction, Run, Status};
+
+use crate::{Origin, Record, Table, TableBuilder, Usage, counted};
 
 impl Origin {
     fn of(run: &Run) -> Self {
@@ -21,6 +23,74 @@ impl Table {
         add(&mut builder, run, &run.plan.configs.iter().collect::<Vec<_>>());
         builder.finish(Origin::of(run))
     }
+}
+
+/// The runs of a project that can be pooled, each as one slot.
+pub struct History {
+    pub table: Table,
+    /// The bank of the newest run that has one.
+    pub bank: Option<Bank>,
+    /// What was left out, and why.
+    pub notes: Vec<String>,
+}
+
+impl History {
+    /// `None` without a run. The runs are given oldest first.
+    pub fn of(runs: &[Run]) -> Option<Self> {
+        let mut runs: Vec<_> = runs.iter().collect();
+        let mut notes = Vec::new();
+        // A rule that would leave no run is passed over.
+        let mut keep = |runs: &mut Vec<&Run>, rule: &dyn Fn(&Run) -> bool, why: &str| {
+            let dropped = runs.iter().filter(|run| !rule(run)).count();
+            if dropped > 0 && dropped < runs.len() {
+                runs.retain(|run| rule(run));
+                notes.push(format!("left out {} {why}", counted(dropped, "run")));
+            }
+        };
+        keep(&mut runs, &|run| run.plan.class != Class::Synthetic, "of simulated agents");
+        let newest = *runs.last()?;
+        keep(
+            &mut runs,
+            &|run| run.plan.method == newest.plan.method,
+            "on another corpus or method than the newest",
+        );
+        let bank = runs.iter().rev().find_map(|run| run.bank.clone());
+        keep(&mut runs, &|run| run.plan.adaptive.is_none(), "with adaptively chosen tasks");
+        keep(
+            &mut runs,
+            &|run| run.plan.adaptive.is_none() || run.id == newest.id,
+            "before the newest adaptive one",
+        );
+
+        let mut builder = TableBuilder::default();
+        let mut current = BTreeMap::new();
+        let mut replaced: BTreeMap<_, usize> = BTreeMap::new();
+        for run in runs.iter().rev() {
+            let (same, other): (Vec<_>, Vec<_>) =
+                run.plan.configs.iter().partition(|&c| is_same(c, current.entry(&c.id).or_insert(c)));
+            other.iter().for_each(|config| *replaced.entry(&config.id).or_default() += 1);
+            if !same.is_empty() {
+                add(&mut builder, run, &same);
+            }
+        }
+        notes.extend(replaced.into_iter().map(|(id, count)| {
+            let runs = counted(count, "run");
+            format!("left {id} out of {runs} in which that id had another agent, model or settings")
+        }));
+        Some(Self { table: builder.finish(Origin::of(runs.last()?)), bank, notes })
+    }
+}
+
+/// A new executable, or other access to the host, leaves a configuration the same one.
+fn is_same(a: &Configuration, b: &Configuration) -> bool {
+    let identity = |config: &Configuration| Configuration {
+        executables: Vec::new(),
+        env: Vec::new(),
+        read: Vec::new(),
+        preflight: false,
+        ..config.clone()
+    };
+    identity(a) == identity(b)
 }
 
 /// Adds the cells of some of a run's configurations, as one slot.

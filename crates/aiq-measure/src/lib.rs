@@ -7,7 +7,10 @@ mod ability;
 mod adaptive;
 mod bank;
 mod builder;
+mod calibration;
+mod comparison;
 mod distribution;
+mod drift;
 mod history;
 mod leaderboard;
 mod paired;
@@ -19,13 +22,21 @@ pub mod results;
 mod spending;
 mod table;
 mod task_mix;
+mod wording;
 
 pub use ability::Aiq;
-pub use adaptive::{next_task, task_after};
-pub use bank::{check_bank, load_bank};
+pub use adaptive::{Replay, next_task, task_after};
+pub use bank::{check_bank, load_bank, save_bank};
 pub use builder::{Duplicate, Record, TableBuilder};
+pub use calibration::{Calibration, Fit, Gate, GateId, TaskFit};
+pub use comparison::{Comparison, Interval, Outcome, Side, TaskDifference};
+pub use drift::{
+    Alarm, Direction, DomainChange, Drift, DriftSettings, ExecutableChange, Measure, Thresholds, Watched,
+};
+pub use history::History;
 pub use leaderboard::{ConfigReport, StrictPass};
 pub use random::Random;
 pub use report::{CellReport, Labels, Report, aggregates};
 pub use spending::{Spending, Usage};
 pub use table::{Origin, Slot, Table};
+pub use wording::{counted, some_of};

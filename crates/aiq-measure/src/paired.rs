@@ -35,6 +35,17 @@ impl Pair {
     }
 }
 
+/// The tasks that both have a score on. Each list is in order of task.
+pub fn pairs(a: impl IntoIterator<Item = Tally>, b: &[Tally]) -> Vec<Pair> {
+    let pair = |a: Tally| Some(Pair { a, b: b[b.binary_search_by_key(&a.task, |b| b.task).ok()?] });
+    a.into_iter().filter_map(pair).collect()
+}
+
+/// Tests the difference in mean task score.
+pub fn test_mean(pairs: &[Pair]) -> Test {
+    test(pairs.iter().map(|&pair| (pair, 1.0 / pairs.len() as f64)))
+}
+
 pub struct Test {
     pub difference: f64,
     pub se: f64,

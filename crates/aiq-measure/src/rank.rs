@@ -1,6 +1,6 @@
 //! Ranks, and which of them the data cannot tell apart.
 
-use crate::distribution::{ALPHA, normal_tails};
+use crate::distribution::{holm, normal_tails};
 use crate::paired::{self, Pair};
 use crate::table::{ROUNDING, Tally};
 use crate::{ConfigReport, Table, quality};
@@ -42,14 +42,8 @@ fn ties(table: &Table, reports: &[ConfigReport], order: &[usize]) -> Vec<[usize;
         if test.difference > 0.0 { test.p } else { 1.0 }
     };
     let pairs = (0..order.len()).flat_map(|below| (0..below).map(move |above| (above, below)));
-    let mut tests: Vec<_> = pairs.map(|(above, below)| (p(above, below), above, below)).collect();
-    tests.sort_by(|a, b| a.0.total_cmp(&b.0));
-
     let mut ties = vec![[1, order.len()]; order.len()];
-    for (rejected, &(p, above, below)) in tests.iter().enumerate() {
-        if p >= ALPHA / (tests.len() - rejected) as f64 {
-            break;
-        }
+    for (_, (above, below)) in holm(pairs.map(|pair| (p(pair.0, pair.1), pair)).collect()) {
         ties[below][0] += 1;
         ties[above][1] -= 1;
     }

@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
 
 use aiq_evidence::{ConfigId, Method, Status, TaskId, Time};
+use miette::{Result, miette};
 
-use crate::Usage;
+use crate::{Usage, some_of};
 
 /// Results from any source. Names and rows are sorted, so the order in which they arrived changes nothing.
 #[derive(Clone, Debug)]
@@ -107,6 +108,14 @@ impl Table {
 
     pub fn slots(&self) -> &[Slot] {
         &self.slots
+    }
+
+    /// The place of a configuration that a user named.
+    pub(crate) fn find(&self, config: &str) -> Result<usize> {
+        self.configs.iter().position(|id| id.as_str() == config).ok_or_else(|| {
+            let help = format!("the configurations are {}", some_of(&self.configs));
+            miette!(help = help, "these results have no configuration {config:?}")
+        })
     }
 
     pub(crate) fn rows_of(&self, config: usize) -> &[Row] {

@@ -4,6 +4,7 @@ mod checks;
 mod commands;
 mod output;
 mod progress;
+mod source;
 mod tables;
 
 use std::process::ExitCode;

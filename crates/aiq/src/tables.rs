@@ -133,3 +133,7 @@ pub fn cost([low, high]: [f64; 2]) -> String {
     let (low, high) = (format!("{low:.digits$}"), format!("{high:.digits$}"));
     if low == high { format!("${low}") } else { format!("${low}–{high}") }
 }
+
+pub fn p_value(p: f64) -> String {
+    if p < 0.0001 { "p < 0.0001".into() } else { format!("p = {p:.4}") }
+}

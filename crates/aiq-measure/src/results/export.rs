@@ -1,7 +1,7 @@
-use aiq_evidence::Method;
 use csv::{QuoteStyle, WriterBuilder};
 
 use super::text::escape;
+use super::value::spell_method;
 use crate::{CellReport, Report};
 
 /// A run's cells as a results file, which scores as the run does.
@@ -47,10 +47,7 @@ const COLUMNS: [(&str, Field); 26] = [
     ("run", |report, _| text(&report.run)),
     ("aiq_class", |report, _| text(report.class)),
     ("aiq_adaptive", |report, _| text(report.adaptive?)),
-    ("aiq_method", |report, _| {
-        let Method { corpus, task_scorer, aggregate_scorer, measurement } = report.method;
-        text(format!("{corpus}/{task_scorer}/{aggregate_scorer}/{measurement}"))
-    }),
+    ("aiq_method", |report, _| text(spell_method(report.method))),
 ];
 
 fn text(value: impl ToString) -> Option<String> {

@@ -1,6 +1,66 @@
 //! Results files: tables of `config`, `task` and `score`, as people save them.
 
+mod collector;
+mod column;
+mod delimited;
 mod export;
+mod json_lines;
 mod text;
+mod value;
 
-pub use export::to_csv;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use aiq_evidence::AtPath;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use miette::{Result, bail};
+
+use self::collector::Collector;
+pub use self::export::to_csv;
+use crate::Table;
+
+pub const MOST_ROWS: usize = 50_000_000;
+pub const MOST_BYTES: u64 = 16 << 30;
+/// The header must lie within this many bytes of the start.
+const HEAD_BYTES: u64 = 256 << 10;
+
+pub struct Results {
+    pub table: Table,
+    /// What was passed over, and why.
+    pub notes: Vec<String>,
+}
+
+pub fn read_file(path: &Path) -> Result<Results> {
+    let file = File::open(path).at(path)?;
+    check_size(path, file.metadata().at(path)?.len())?;
+    read(path, file)
+}
+
+/// Reads a delimited table or JSON Lines. Messages call the input `name`.
+pub fn read(name: &Path, input: impl Read) -> Result<Results> {
+    let mut limited = input.take(MOST_BYTES + 1);
+    let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&mut limited);
+    let mut head = Vec::new();
+    text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).at(name)?;
+    let mut collector = Collector::new(name);
+    if json_lines::begins(&head) {
+        json_lines::read(head.chain(text), &mut collector)?;
+    } else {
+        delimited::read(&head, text, &mut collector)?;
+    }
+    check_size(name, MOST_BYTES + 1 - limited.limit())?;
+    collector.finish()
+}
+
+fn check_size(name: &Path, bytes: u64) -> Result<()> {
+    if bytes > MOST_BYTES {
+        bail!(
+            help = "split it by configuration or by slot",
+            "{} is over the limit of {} GiB",
+            name.display(),
+            MOST_BYTES >> 30
+        );
+    }
+    Ok(())
+}

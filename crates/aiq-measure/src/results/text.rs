@@ -12,3 +12,7 @@ fn is_risky(text: &str) -> bool {
 pub fn escape(text: &str) -> Cow<'_, str> {
     if is_risky(text) { format!("'{text}").into() } else { text.into() }
 }
+
+pub fn unescape(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| is_risky(rest)).unwrap_or(text)
+}

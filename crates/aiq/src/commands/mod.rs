@@ -1,5 +1,7 @@
 //! One module for each command.
 
+mod calibrate;
+mod compare;
 mod corpus;
 mod doctor;
 mod export;
@@ -9,6 +11,8 @@ mod run_plan;
 mod run_report;
 mod show;
 mod status;
+mod drift;
+mod score;
 mod task;
 mod verify;
 
@@ -38,6 +42,14 @@ pub enum Command {
     Verify(verify::Verify),
     /// Write a run's results, or its package, for other tools
     Export(export::Export),
+    /// Score recorded results
+    Score(score::Command),
+    /// Is A better than B?
+    Compare(compare::Command),
+    /// Did any score, token count or time change?
+    Drift(drift::Command),
+    /// Fit a bank of task difficulties, and report its gates
+    Calibrate(calibrate::Command),
     /// Write a task, lay out what its agent sees, or grade a folder
     #[command(subcommand)]
     Task(task::Command),
@@ -70,6 +82,10 @@ impl Command {
             Self::Show(command) => command.execute(output),
             Self::Verify(command) => command.execute(output),
             Self::Export(command) => command.execute(output),
+            Self::Score(command) => command.execute(output),
+            Self::Compare(command) => command.execute(output),
+            Self::Drift(command) => command.execute(output),
+            Self::Calibrate(command) => command.execute(output),
             Self::Task(command) => command.execute(output),
             Self::Corpus(command) => command.execute(output),
         }

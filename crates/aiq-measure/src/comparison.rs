@@ -1,0 +1,202 @@
+//! Is A better than B? Differences are A − B, in points of mean task score.
+
+use aiq_evidence::{ConfigId, Fixed, TaskId};
+use miette::{Result, bail};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::distribution::{ALPHA, DETECTABLE, Z, crossing, normal_tails, student_quantile};
+use crate::paired::{self, Pair, Test};
+use crate::quality::mean;
+use crate::table::{ROUNDING, Row, Tally};
+use crate::{Table, counted};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    ABetter,
+    BBetter,
+    Undecided,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+/// One configuration on the tasks that both have a score on.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Side {
+    pub id: ConfigId,
+    /// Mean task score, in points.
+    pub mean: f64,
+    pub scored: usize,
+    /// Its cells without a score, on any task.
+    pub unscored: usize,
+    /// This and the following are means for one task, over the tasks that report them.
+    pub wall_ms: Option<f64>,
+    pub output_tokens: Option<f64>,
+    /// Null where it is unknown or only a range is known.
+    pub cost_usd: Option<f64>,
+    pub cost_range_usd: Option<[f64; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct TaskDifference {
+    pub task: TaskId,
+    pub domain: String,
+    /// Mean scores, from 0 to 1.
+    pub a: f64,
+    pub b: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Comparison {
+    /// The outcome in a plain sentence.
+    pub verdict: String,
+    pub outcome: Outcome,
+    pub difference: f64,
+    /// With `high`, the 95% interval on these tasks. Repeats shrink it.
+    pub low: f64,
+    pub high: f64,
+    pub p: f64,
+    /// The smallest difference that this much data finds four times in five.
+    pub detectable: f64,
+    /// The further repeats of each that would find a difference of the observed size four times in five.
+    /// It is 0 once the outcome is decided, and null where the observed difference is nil.
+    pub more_repeats: Option<u64>,
+    /// The 95% interval on tasks like these, which only more tasks shrink; null for a single task.
+    pub over_tasks: Option<Interval>,
+    pub paired_tasks: usize,
+    /// Tasks left out because only one of the two has a score.
+    pub unpaired_tasks: Vec<TaskId>,
+    pub a: Side,
+    pub b: Side,
+    /// The tasks whose mean scores differ, the largest gap first.
+    pub tasks: Vec<TaskDifference>,
+}
+
+impl Table {
+    pub fn compare(&self, a: &str, b: &str) -> Result<Comparison> {
+        let (first, second) = (self.find(a)?, self.find(b)?);
+        if first == second {
+            bail!(
+                help = "name two configurations; `aiq drift` compares one with its past",
+                "A and B are both {a:?}"
+            );
+        }
+        let [own_a, own_b]: [Vec<Tally>; 2] = [first, second].map(|config| self.tallies(config).collect());
+        let pairs = paired::pairs(own_a.iter().copied(), &own_b);
+        if pairs.is_empty() {
+            bail!(
+                help = "run both on the same tasks",
+                "there is no task on which both {a} and {b} have a score"
+            );
+        }
+        let mut shared = vec![false; self.tasks.len()];
+        pairs.iter().for_each(|pair| shared[pair.a.task] = true);
+
+        let test = paired::test_mean(&pairs);
+        let (difference, se) = (100.0 * test.difference, 100.0 * honest_se(&test, &pairs));
+        let outcome = match (test.p < ALPHA, difference > 0.0) {
+            (false, _) => Outcome::Undecided,
+            (true, true) => Outcome::ABetter,
+            (true, false) => Outcome::BBetter,
+        };
+        let around = |half: f64| Interval {
+            low: (difference - half).max(-100.0),
+            high: (difference + half).min(100.0),
+        };
+        let Interval { low, high } = around(Z * se);
+        let unpaired = own_a.iter().chain(&own_b).filter(|tally| !shared[tally.task]);
+        let mut differing: Vec<_> = pairs.iter().filter(|pair| pair.difference().abs() > ROUNDING).collect();
+        differing.sort_by_key(|pair| Fixed::round(-pair.difference().abs()));
+        let task = |pair: &Pair| TaskDifference {
+            task: self.tasks[pair.a.task].clone(),
+            domain: self.domains[self.domain_of[pair.a.task]].clone(),
+            a: pair.a.mean(),
+            b: pair.b.mean(),
+        };
+        Ok(Comparison {
+            verdict: verdict(outcome, [a, b], difference, pairs.len()),
+            outcome,
+            difference,
+            low,
+            high,
+            p: test.p,
+            detectable: DETECTABLE * se,
+            more_repeats: if outcome == Outcome::Undecided { more_repeats(&test, &pairs) } else { Some(0) },
+            over_tasks: margin_over_tasks(&test, &pairs).map(|half| around((100.0 * half).max(Z * se))),
+            paired_tasks: pairs.len(),
+            unpaired_tasks: unpaired.map(|tally| self.tasks[tally.task].clone()).collect(),
+            a: self.side(first, &shared),
+            b: self.side(second, &shared),
+            tasks: differing.into_iter().map(task).collect(),
+        })
+    }
+
+    fn side(&self, config: usize, shared: &[bool]) -> Side {
+        let tasks = || self.rows_by_task(config).filter(|rows| shared[rows[0].task as usize]);
+        let per_task = |figure: &dyn Fn(&Row) -> Option<f64>| {
+            mean(tasks().filter_map(|rows| mean(rows.iter().filter_map(figure))))
+        };
+        let low = per_task(&|row| Some(self.usage(row).cost?.low_usd()));
+        let high = per_task(&|row| Some(self.usage(row).cost?.high_usd()));
+        let cost = self.total_usage(config).cost.and(low.zip(high));
+        Side {
+            id: self.configs[config].clone(),
+            mean: 100.0 * per_task(&Row::score).unwrap_or_default(),
+            scored: tasks().flatten().filter_map(Row::score).count(),
+            unscored: self.rows_of(config).iter().filter(|row| row.score().is_none()).count(),
+            wall_ms: per_task(&|row| Some(self.usage(row).wall_ms? as f64)),
+            output_tokens: per_task(&|row| Some(self.usage(row).output_tokens? as f64)),
+            cost_usd: cost.filter(|(low, high)| low == high).map(|(low, _)| low),
+            cost_range_usd: cost.map(Into::into),
+        }
+    }
+}
+
+/// A standard error whose interval agrees with the test and never claims certainty.
+fn honest_se(test: &Test, pairs: &[Pair]) -> f64 {
+    if test.se == 0.0 {
+        // Nothing varied. Answer as if one score had gone the other way.
+        let repeats = mean(pairs.iter().map(|pair| pair.a.n.min(pair.b.n))).unwrap_or(1.0);
+        return 1.0 / (repeats * pairs.len() as f64);
+    }
+    if test.p >= ALPHA && normal_tails(test.difference / test.se) < ALPHA {
+        return test.difference.abs() / crossing(1.0, Z, |z| normal_tails(z) - test.p);
+    }
+    test.se
+}
+
+fn more_repeats(test: &Test, pairs: &[Pair]) -> Option<u64> {
+    const HOPELESS: f64 = 1e9;
+    let shortfall = |more: f64| {
+        let variance: f64 = pairs.iter().map(|pair| pair.variance(more)).sum();
+        DETECTABLE * variance.sqrt() / pairs.len() as f64 - test.difference.abs()
+    };
+    (test.difference != 0.0 && shortfall(HOPELESS) < 0.0)
+        .then(|| crossing(0.0, HOPELESS, shortfall).ceil() as u64)
+}
+
+/// Half the width of Student's interval for the mean of the tasks' differences.
+fn margin_over_tasks(test: &Test, pairs: &[Pair]) -> Option<f64> {
+    let freedom = Some(pairs.len() - 1).filter(|&freedom| freedom > 0)?;
+    let variance = mean(pairs.iter().map(|pair| pair.difference() - test.difference).map(|gap| gap * gap))?;
+    Some(student_quantile(freedom) * (variance / freedom as f64).sqrt())
+}
+
+fn verdict(outcome: Outcome, [a, b]: [&str; 2], difference: f64, tasks: usize) -> String {
+    let [ahead, behind] = if difference < 0.0 { [b, a] } else { [a, b] };
+    let (gap, tasks) = (difference.abs(), counted(tasks, "shared task"));
+    match outcome {
+        Outcome::Undecided if gap == 0.0 => {
+            format!("These results cannot tell {a} from {b}: they are level on {tasks}.")
+        }
+        Outcome::Undecided => format!(
+            "These results cannot tell {a} from {b}: {ahead} leads by {gap:.1} points on {tasks}, which could be chance."
+        ),
+        _ => format!("{ahead} is better than {behind} on these tasks, by {gap:.1} points over {tasks}."),
+    }
+}

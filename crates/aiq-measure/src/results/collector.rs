@@ -1,0 +1,185 @@
+//! Turns rows of text into a table, keeping each mistake with its line.
+
+use std::path::Path;
+
+use aiq_evidence::{Cost, Problem, Problems, Status, Tokens};
+use miette::{Result, bail};
+
+use super::column::{Column, Fields};
+use super::text::unescape;
+use super::value::{self, Point};
+use super::{MOST_ROWS, Results};
+use crate::{Origin, Record, TableBuilder, Usage};
+
+/// Reading stops at this many mistakes.
+const MOST_PROBLEMS: usize = 20;
+
+pub struct Collector<'a> {
+    pub name: &'a Path,
+    pub point: Point,
+    builder: TableBuilder,
+    /// The line of each record.
+    lines: Vec<usize>,
+    origin: Option<Origin>,
+    problems: Vec<Problem>,
+    /// The first mistake in each column of time, tokens or cost. Those never stand in the way of a score.
+    unreadable: Vec<(Column, Problem)>,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(name: &'a Path) -> Self {
+        let (lines, problems, unreadable) = Default::default();
+        Self {
+            name,
+            point: Point::Decimal,
+            builder: TableBuilder::default(),
+            lines,
+            origin: None,
+            problems,
+            unreadable,
+        }
+    }
+
+    /// Takes a row or the mistake that it holds. Fails once reading on is pointless.
+    pub fn take(&mut self, line: usize, row: Result<&Fields<'_>, String>) -> Result<()> {
+        if self.lines.len() == MOST_ROWS {
+            let (name, millions) = (self.name.display(), MOST_ROWS / 1_000_000);
+            bail!(
+                help = "split it by configuration or by slot",
+                "{name} is over the limit of {millions} million rows"
+            );
+        }
+        if let Err(message) = row.and_then(|fields| self.add(line, fields)) {
+            self.problems.push(Problem::new(self.name, Some(line), message));
+        }
+        if self.problems.len() == MOST_PROBLEMS {
+            self.problems.push(Problem::new(self.name, None, "reading stopped here; there may be more"));
+            return Err(Problems(std::mem::take(&mut self.problems)).into());
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, line: usize, fields: &Fields<'_>) -> Result<(), String> {
+        let text = |column| unescape(&fields[column]);
+        let required = |column: Column| match text(column) {
+            "" => Err(format!("the row has no `{}`; fill it in or remove the row", column.name())),
+            name => Ok(name),
+        };
+        let (config, task, slot) = (required(Column::Config)?, required(Column::Task)?, text(Column::Slot));
+        let score = &fields[Column::Score];
+        let score = value::score(score).map_err(|fault| format!("the score {} {fault}", quoted(score)))?;
+        let origin = origin(fields)?;
+        if *self.origin.get_or_insert(origin) != origin {
+            let apart = "runs of another corpus or method, adaptive runs and simulated runs are scored apart";
+            return Err(format!("this row cannot be pooled with the first: {apart}"));
+        }
+        let domain = text(Column::Domain);
+        if !domain.is_empty() {
+            let known = self.builder.domain(task, domain);
+            if known != domain {
+                return Err(format!(
+                    "the task {task:?} is in the domain {domain:?} here and {known:?} above"
+                ));
+            }
+        }
+        if !fields[Column::Executable].is_empty() {
+            self.builder.executable(slot, config, text(Column::Executable));
+        }
+        let unscored = || {
+            let named = |status: &Status| fields[Column::Status].eq_ignore_ascii_case(&status.to_string());
+            [Status::Invalid, Status::Pending, Status::Unsupported]
+                .into_iter()
+                .find(named)
+                .unwrap_or(Status::Missing)
+        };
+        let (repeat, usage) = (value::repeat(&fields[Column::Repeat]), self.usage(line, fields));
+        self.builder.add(Record { config, task, slot, repeat, score: score.ok_or_else(unscored), usage });
+        self.lines.push(line);
+        Ok(())
+    }
+
+    fn usage(&mut self, line: usize, fields: &Fields<'_>) -> Usage {
+        let mut read = |column: Column| {
+            let text = Some(&fields[column]).filter(|text| !text.is_empty())?;
+            let amount = match column {
+                Column::Cost | Column::CostLow | Column::CostHigh => value::dollars(text),
+                Column::WallMs => value::count(text, self.point),
+                _ => value::count(text, Point::Thousands),
+            };
+            amount.unwrap_or_else(|fault| {
+                if self.unreadable.iter().all(|(known, _)| *known != column) {
+                    let message =
+                        format!("{} {fault}, so the column `{}` is left out", quoted(text), column.name());
+                    self.unreadable.push((column, Problem::new(self.name, Some(line), message)));
+                }
+                None
+            })
+        };
+        let output_tokens = read(Column::OutputTokens);
+        let tokens = read(Column::InputTokens).zip(output_tokens).map(|(input, output)| Tokens {
+            input,
+            cached_input: read(Column::CachedInputTokens),
+            cache_write_input: read(Column::CacheWriteInputTokens),
+            output,
+            reasoning: read(Column::ReasoningTokens),
+        });
+        let ends = read(Column::Cost)
+            .map(|cost| (cost, cost))
+            .or_else(|| read(Column::CostLow).zip(read(Column::CostHigh)));
+        let cost = ends.map(|(low_nano_usd, high_nano_usd)| Cost { low_nano_usd, high_nano_usd });
+        Usage { wall_ms: read(Column::WallMs), output_tokens, tokens, cost }
+    }
+
+    pub fn finish(mut self) -> Result<Results> {
+        let mut table = self.builder.finish(self.origin.unwrap_or_default());
+        for twice in table.duplicates().take(MOST_PROBLEMS) {
+            let [first, second] = twice.records.map(|record| self.lines[record]);
+            let fix = "remove the duplicate, or tell them apart in a `repeat` or `slot` column";
+            let message = format!("{} on {} is already on line {first}; {fix}", twice.config, twice.task);
+            self.problems.push(Problem::new(self.name, Some(second), message));
+        }
+        if self.problems.is_empty() && table.rows.iter().all(|row| row.score().is_none()) {
+            self.problems.push(Problem::new(self.name, None, "no row has a `score`"));
+        }
+        if !self.problems.is_empty() {
+            self.problems.sort();
+            return Err(Problems(self.problems).into());
+        }
+        for (column, _) in &self.unreadable {
+            table.usage.iter_mut().for_each(|usage| forget(usage, *column));
+        }
+        Ok(Results { table, notes: self.unreadable.iter().map(|(_, problem)| problem.to_string()).collect() })
+    }
+}
+
+/// A total over only the readable rows would pass for the whole.
+fn forget(usage: &mut Usage, column: Column) {
+    match column {
+        Column::WallMs => usage.wall_ms = None,
+        Column::Cost | Column::CostLow | Column::CostHigh => usage.cost = None,
+        Column::OutputTokens => (usage.output_tokens, usage.tokens) = (None, None),
+        _ => usage.tokens = None,
+    }
+}
+
+/// What an exported row says of its run.
+fn origin(fields: &Fields<'_>) -> Result<Origin, String> {
+    let damaged = |column: Column| format!("`{}` is not as `aiq export` wrote it", column.name());
+    let given = |column| Some(&fields[column]).filter(|text| !text.is_empty());
+    Ok(Origin {
+        method: given(Column::Method)
+            .map(|text| value::method(text).ok_or_else(|| damaged(Column::Method)))
+            .transpose()?,
+        synthetic: fields[Column::Class].eq_ignore_ascii_case("synthetic"),
+        adaptive: given(Column::Adaptive)
+            .map(str::parse)
+            .transpose()
+            .map_err(|_| damaged(Column::Adaptive))?,
+    })
+}
+
+/// The start of a text, for a message.
+pub fn quoted(text: &str) -> String {
+    let start: String = text.chars().take(80).collect();
+    format!("{start:?}{}", if start.len() < text.len() { "…" } else { "" })
+}

@@ -1,0 +1,89 @@
+use std::path::PathBuf;
+
+use aiq_measure::{Calibration, ConfigReport, Gate, GateId, counted, save_bank, some_of};
+use miette::Result;
+use serde::Serialize;
+
+use crate::output::{Output, Verdict, printable, table};
+use crate::source::{Project, RESULTS_HELP};
+use crate::tables::{leaderboard, p_value};
+
+#[derive(clap::Args)]
+pub struct Command {
+    #[arg(help = RESULTS_HELP)]
+    results: Option<PathBuf>,
+    /// Write the bank here. If gates fail, it records which, and serves practice runs only
+    #[arg(long, value_name = "BANK")]
+    out: Option<PathBuf>,
+    /// Exit 1 unless the bank is admissible
+    #[arg(long)]
+    fail_on_gate: bool,
+    #[command(flatten)]
+    project: Project,
+}
+
+#[derive(Serialize)]
+struct Calibrated {
+    configs: Vec<ConfigReport>,
+    #[serde(flatten)]
+    calibration: Calibration,
+    /// Where the bank was written.
+    bank: Option<String>,
+    notes: Vec<String>,
+}
+
+impl Command {
+    pub fn execute(self, output: Output) -> Result<Verdict> {
+        let source = self.project.open(self.results.as_deref())?;
+        let calibration = source.table.calibrate()?;
+        let bank = calibration.bank();
+        let configs = source.table.leaderboard(Some(&bank))?;
+        if let Some(path) = &self.out {
+            save_bank(&bank, path)?;
+        }
+        let verdict =
+            if self.fail_on_gate && !calibration.admissible { Verdict::Negative } else { Verdict::Done };
+        let bank = self.out.map(|path| path.display().to_string());
+        output.print(&Calibrated { configs, calibration, bank, notes: source.notes }, text);
+        Ok(verdict)
+    }
+}
+
+fn text(Calibrated { configs, calibration, bank, .. }: &Calibrated) -> String {
+    let row = |gate: &Gate| {
+        let value = match gate.id {
+            GateId::Spread => format!("{:.1}", gate.value),
+            GateId::Signal => p_value(gate.value),
+            _ => format!("{:.1}%", 100.0 * gate.value),
+        };
+        vec![gate.id.to_string(), if gate.passed { "pass" } else { "FAIL" }.into(), value, gate.rule.into()]
+    };
+    let gates = table(&["Gate", "Result", ">Value", "Rule"], calibration.gates.iter().map(row));
+
+    let advice = |gate: &Gate| Some(format!("{}: {}.", gate.id, gate.advice.as_ref()?));
+    let mut lines: Vec<_> = calibration.gates.iter().filter_map(advice).collect();
+    let failed = lines.len();
+    if !calibration.suspect_tasks.is_empty() {
+        lines.push(format!(
+            "Suspect graders, where stronger configurations do worse than they should: {}. About one sound task \
+             in twenty is flagged too.",
+            some_of(&calibration.suspect_tasks)
+        ));
+    }
+    let (share, tasks) = (100.0 * calibration.informative_share, counted(calibration.tasks.len(), "task"));
+    lines.push(format!(
+        "Informative: {share:.0}% of {tasks} (the target is 50%). --json describes every task."
+    ));
+    lines.push(match (calibration.admissible, calibration.synthetic) {
+        (true, _) => "\nEvery gate passed: the bank is admissible.".into(),
+        (_, true) => {
+            "\nThese agents are simulated, so they have no AIQ and the bank is not admissible.".into()
+        }
+        _ => format!(
+            "\n{} failed: the bank is not admissible, and serves practice runs only.",
+            counted(failed, "gate")
+        ),
+    });
+    lines.extend(bank.iter().map(|path| format!("Wrote {path}.")));
+    format!("{}\n{gates}\n{}", leaderboard(configs), printable(&lines.join("\n")))
+}

@@ -1,0 +1,102 @@
+use std::path::PathBuf;
+
+use aiq_measure::{Alarm, Direction, Drift, DriftSettings, Measure, Watched, counted, some_of};
+use miette::Result;
+use serde::Serialize;
+
+use crate::output::{Output, Verdict, printable};
+use crate::source::{Project, RESULTS_HELP};
+use crate::tables::{count, duration};
+
+#[derive(clap::Args)]
+pub struct Command {
+    #[arg(help = RESULTS_HELP)]
+    results: Option<PathBuf>,
+    /// Exit 1 if a score has dropped and not recovered
+    #[arg(long)]
+    fail_on_drop: bool,
+    /// False alarms to allow in a year, for each configuration, measure and direction
+    #[arg(long, value_name = "RATE", default_value_t = DriftSettings::default().false_alarms_per_year)]
+    false_alarms_per_year: f64,
+    /// How many slots make a year
+    #[arg(long, value_name = "N", default_value_t = DriftSettings::default().slots_per_year)]
+    slots_per_year: f64,
+    /// Leave out what came before this slot, run or date, and so accept the level from there on
+    #[arg(long, value_name = "SLOT")]
+    since: Option<String>,
+    #[command(flatten)]
+    project: Project,
+}
+
+#[derive(Serialize)]
+struct Drifted {
+    #[serde(flatten)]
+    drift: Drift,
+    synthetic: bool,
+    notes: Vec<String>,
+}
+
+impl Command {
+    pub fn execute(self, output: Output) -> Result<Verdict> {
+        let Self { results, fail_on_drop, false_alarms_per_year, slots_per_year, since, project } = self;
+        let source = project.open(results.as_deref())?;
+        let drift = source.table.drift(&DriftSettings { false_alarms_per_year, slots_per_year, since })?;
+        let verdict = if fail_on_drop && drift.dropped { Verdict::Negative } else { Verdict::Done };
+        output.print(&Drifted { drift, synthetic: source.table.origin.synthetic, notes: source.notes }, text);
+        Ok(verdict)
+    }
+}
+
+fn text(Drifted { drift, synthetic, .. }: &Drifted) -> String {
+    let alarms =
+        if drift.alarms.is_empty() { "No alarm".into() } else { counted(drift.alarms.len(), "alarm") };
+    let (slots, configs) = (counted(drift.slots, "slot"), counted(drift.configs.len(), "configuration"));
+    let mut lines = vec![format!("{alarms} in {slots} of {configs}.\n")];
+    lines.extend(drift.alarms.iter().map(describe));
+    let young: Vec<_> = drift.configs.iter().filter(|it| !it.established).map(|it| &it.config).collect();
+    if !young.is_empty() {
+        let (slots, names) = (Watched::ESTABLISHED, some_of(&young));
+        lines.push(format!("With fewer than {slots} slots, even a large change can go unnoticed: {names}."));
+    }
+    for measure in [Measure::Tokens, Measure::Time] {
+        if drift.configs.iter().all(|config| !config.measures.contains(&measure)) {
+            lines.push(format!("These results record no {measure} to watch."));
+        }
+    }
+    let DriftSettings { false_alarms_per_year: rate, slots_per_year: year, .. } = drift.settings;
+    lines.push(format!(
+        "False alarms: about {rate} in {year} slots for each configuration, measure and direction; strong ones, \
+         {rate} across all configurations."
+    ));
+    lines.extend(synthetic.then(|| "These agents are simulated.".into()));
+    printable(&lines.join("\n"))
+}
+
+fn describe(alarm: &Alarm) -> String {
+    let (subject, unit, level): (_, _, fn(f64) -> String) = match alarm.measure {
+        Measure::Score => ("mean task score", " points", |points| format!("{points:.1}")),
+        Measure::Tokens => ("output tokens", "%", count),
+        Measure::Time => ("time", "%", duration),
+    };
+    let verb = if alarm.direction == Direction::Down { "fell" } else { "rose" };
+    let (before, after) = (level(alarm.before), level(alarm.after));
+    let strength = if alarm.strong { "strong" } else { "not strong" };
+    let since = if alarm.standing { "the change still stands" } else { "it has since gone back" };
+    let mut lines = vec![
+        format!("{}: {subject} {verb} {:.1}{unit}, from {before} to {after}", alarm.config, alarm.size.abs()),
+        format!("began about {}, alarm at {} ({strength}); {since}", alarm.start, alarm.slot),
+    ];
+    if !alarm.domains.is_empty() {
+        let domains: Vec<_> =
+            alarm.domains.iter().map(|it| format!("{} {:+.1}{unit}", it.domain, it.size)).collect();
+        lines.push(format!("domains that moved: {}", some_of(&domains)));
+    }
+    lines.push(match (&alarm.executable, alarm.executable_changed) {
+        (Some(change), _) => {
+            format!("the executable changed at {}, from {} to {}", change.slot, change.from, change.to)
+        }
+        (None, Some(_)) => "the executable did not change".into(),
+        (None, None) => "the results do not say whether the executable changed".into(),
+    });
+    lines.join("\n  ") + "\n"
+}

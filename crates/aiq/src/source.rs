@@ -1,0 +1,68 @@
+//! Where `calibrate`, `score`, `compare` and `drift` find their results.
+
+use std::path::{Path, PathBuf};
+
+use aiq_evidence::Bank;
+use aiq_measure::{History, Table, results};
+use aiq_runner::State;
+use miette::{Result, bail, miette};
+
+use crate::output::{note, printable};
+
+pub const RESULTS_HELP: &str = "A results file (CSV, TSV or JSON Lines), or a run: its id, the start of its id, \
+`latest` or its package folder. Left out, it is this project's history";
+
+#[derive(clap::Args)]
+pub struct Project {
+    /// The aiq.toml whose runs are meant, if not the one in this folder
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+pub struct Source {
+    pub table: Table,
+    /// The bank that the runs were scored with.
+    pub bank: Option<Bank>,
+    /// What was left out. Each is also printed on standard error.
+    pub notes: Vec<String>,
+}
+
+impl Project {
+    pub fn open(&self, results: Option<&Path>) -> Result<Source> {
+        let state = State::of_project(self.config.as_deref());
+        let source = match results {
+            None => {
+                let Some(History { table, bank, notes }) = History::of(&state.history()?) else {
+                    let folder = state.folder().display();
+                    bail!(
+                        help = "name a results file, or record a run with `aiq run`",
+                        "{folder} holds no finished run"
+                    );
+                };
+                Source { table, bank, notes }
+            }
+            Some(path) if path.exists() && !path.is_dir() => {
+                let results::Results { table, notes } = results::read_file(path)?;
+                Source { table, bank: None, notes }
+            }
+            Some(name) => {
+                let run = state.find(&name.to_string_lossy()).map_err(|error| not_found(name, error))?.run;
+                Source { table: Table::of_run(&run), bank: run.bank, notes: Vec::new() }
+            }
+        };
+        source.notes.iter().for_each(|text| note(&format!("note: {}", printable(text))));
+        Ok(source)
+    }
+}
+
+/// A name with an extension was meant as a file.
+fn not_found(name: &Path, error: miette::Report) -> miette::Report {
+    if name.extension().is_none() || name.exists() {
+        return error;
+    }
+    miette!(
+        help = "name a results file, or a run that `aiq status` lists",
+        "{}: no such file",
+        name.display()
+    )
+}
