@@ -1,0 +1,63 @@
+//! Measures every error rate that `docs/method.md` states, and fails if one misses its target.
+//!
+//!     cargo run --release -p aiq-measure --example simulate [DATA]
+//!
+//! DATA is a folder that holds `swebench_verified.csv`. Without it, adaptive runs are not measured.
+
+mod adaptive;
+#[path = "../common/mod.rs"]
+mod common;
+mod drift;
+mod gates;
+mod intervals;
+mod power;
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use miette::{Result, ensure};
+
+/// The size of the default matrix.
+const CONFIGS: usize = 17;
+const TASKS: usize = 72;
+
+#[derive(Default)]
+struct Figures {
+    missed: usize,
+}
+
+impl Figures {
+    fn show(&self, label: &str, value: f64) {
+        println!("  {label:<72} {value:>7.3}");
+    }
+
+    fn check(&mut self, label: &str, value: f64, target: RangeInclusive<f64>) {
+        let met = target.contains(&value);
+        self.missed += usize::from(!met);
+        let verdict = if met { "met" } else { "MISSED" };
+        println!("  {label:<72} {value:>7.3}  {verdict}: {} to {}", target.start(), target.end());
+    }
+}
+
+fn percent(count: usize, trials: usize) -> f64 {
+    100.0 * count as f64 / trials as f64
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn main() -> Result<()> {
+    let mut figures = Figures::default();
+    intervals::measure(&mut figures)?;
+    power::measure(&mut figures)?;
+    drift::measure(&mut figures)?;
+    gates::measure(&mut figures)?;
+    match std::env::args_os().nth(1).map(PathBuf::from) {
+        Some(data) => adaptive::measure(&mut figures, &data.join("swebench_verified.csv"))?,
+        None => println!("Adaptive runs: not measured, as no data folder was given"),
+    }
+    ensure!(figures.missed == 0, "{} figures missed their targets", figures.missed);
+    Ok(())
+}
