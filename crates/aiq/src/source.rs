@@ -1,6 +1,6 @@
 //! Where `calibrate`, `score`, `compare` and `drift` find their results.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use aiq_evidence::Bank;
 use aiq_measure::{History, Table, results};
@@ -12,13 +12,6 @@ use crate::output::{note, printable};
 pub const RESULTS_HELP: &str = "A results file (CSV, TSV or JSON Lines), or a run: its id, the start of its id, \
 `latest` or its package folder. Left out, it is this project's history";
 
-#[derive(clap::Args)]
-pub struct Project {
-    /// The aiq.toml whose runs are meant, if not the one in this folder
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-}
-
 pub struct Source {
     pub table: Table,
     /// The bank that the runs were scored with.
@@ -27,9 +20,8 @@ pub struct Source {
     pub notes: Vec<String>,
 }
 
-impl Project {
-    pub fn open(&self, results: Option<&Path>) -> Result<Source> {
-        let state = State::of_project(self.config.as_deref());
+impl Source {
+    pub fn open(state: &State, results: Option<&Path>) -> Result<Self> {
         let source = match results {
             None => {
                 let Some(History { table, bank, notes }) = History::of(&state.history()?) else {
@@ -39,15 +31,15 @@ impl Project {
                         "{folder} holds no finished run"
                     );
                 };
-                Source { table, bank, notes }
+                Self { table, bank, notes }
             }
             Some(path) if path.exists() && !path.is_dir() => {
                 let results::Results { table, notes } = results::read_file(path)?;
-                Source { table, bank: None, notes }
+                Self { table, bank: None, notes }
             }
             Some(name) => {
                 let run = state.find(&name.to_string_lossy()).map_err(|error| not_found(name, error))?.run;
-                Source { table: Table::of_run(&run), bank: run.bank, notes: Vec::new() }
+                Self { table: Table::of_run(&run), bank: run.bank, notes: Vec::new() }
             }
         };
         source.notes.iter().for_each(|text| note(&format!("note: {}", printable(text))));

@@ -98,6 +98,10 @@ fn notes(configs: &[ConfigReport]) -> impl Iterator<Item = String> {
             "Task mix: how far quality moves with the choice of tasks. It is not a confidence interval.",
         ),
         (
+            any(|line| line.task_mix.is_some_and(|[low, high]| low == high)),
+            "A task mix of no width is not certainty: each domain has one task, or the same score on all.",
+        ),
+        (
             any(|line| line.spending.cost_range_usd.is_some()),
             "Cost is an estimate at API prices from provider-reported tokens, not a subscription bill.",
         ),

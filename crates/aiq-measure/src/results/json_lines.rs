@@ -47,7 +47,10 @@ fn entries(line: &[u8]) -> Result<Vec<(Column, String)>, String> {
     let entries =
         deserializer.deserialize_map(Entries).and_then(|entries| deserializer.end().map(|()| entries));
     let entries = entries.map_err(|error| {
-        format!("the line is not one JSON object: {}", error.to_string().replace(" line 1 column", " column"))
+        let fault = error.to_string().replace(" line 1 column", " column");
+        let hint =
+            if line.windows(3).any(|word| word == b"NaN") { "; write null in place of NaN" } else { "" };
+        format!("the line is not one JSON object: {fault}{hint}")
     })?;
     check_distinct(entries.iter().map(|(column, _)| *column))?;
     Ok(entries)

@@ -4,8 +4,9 @@ use aiq_measure::{Calibration, ConfigReport, Gate, GateId, counted, save_bank, s
 use miette::Result;
 use serde::Serialize;
 
+use super::ProjectChoice;
 use crate::output::{Output, Verdict, printable, table};
-use crate::source::{Project, RESULTS_HELP};
+use crate::source::{RESULTS_HELP, Source};
 use crate::tables::{leaderboard, p_value};
 
 #[derive(clap::Args)]
@@ -19,7 +20,7 @@ pub struct Command {
     #[arg(long)]
     fail_on_gate: bool,
     #[command(flatten)]
-    project: Project,
+    project: ProjectChoice,
 }
 
 #[derive(Serialize)]
@@ -34,7 +35,7 @@ struct Calibrated {
 
 impl Command {
     pub fn execute(self, output: Output) -> Result<Verdict> {
-        let source = self.project.open(self.results.as_deref())?;
+        let source = Source::open(&self.project.state(), self.results.as_deref())?;
         let calibration = source.table.calibrate()?;
         let bank = calibration.bank();
         let configs = source.table.leaderboard(Some(&bank))?;

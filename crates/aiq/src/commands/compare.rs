@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
 use aiq_measure::{Comparison, Outcome, Side, counted, some_of};
-use miette::Result;
+use miette::{Result, bail};
 use serde::Serialize;
 
+use super::ProjectChoice;
 use crate::output::{Output, Verdict, printable, table};
-use crate::source::{Project, RESULTS_HELP};
+use crate::source::{RESULTS_HELP, Source};
 use crate::tables::{UNKNOWN, cost, count, duration, p_value};
 
 const SHOWN_TASKS: usize = 20;
@@ -17,7 +18,7 @@ pub struct Command {
     #[arg(value_name = "NAME", num_args = 2..=3, required = true, action = clap::ArgAction::Set)]
     names: Vec<PathBuf>,
     #[command(flatten)]
-    project: Project,
+    project: ProjectChoice,
 }
 
 #[derive(Serialize)]
@@ -31,7 +32,10 @@ struct Compared {
 impl Command {
     pub fn execute(self, output: Output) -> Result<Verdict> {
         let (results, [a, b]) = self.names.split_last_chunk().expect("clap requires two names");
-        let source = self.project.open(results.first().map(PathBuf::as_path))?;
+        if results.is_empty() && a.is_file() && a.extension().is_some() {
+            bail!(help = "aiq compare RESULTS A B", "name two configurations after {}", a.display());
+        }
+        let source = Source::open(&self.project.state(), results.first().map(PathBuf::as_path))?;
         let comparison = source.table.compare(&a.to_string_lossy(), &b.to_string_lossy())?;
         let synthetic = source.table.origin.synthetic;
         output.print(&Compared { comparison, synthetic, notes: source.notes }, |compared| {

@@ -4,8 +4,9 @@ use aiq_measure::{Alarm, Direction, Drift, DriftSettings, Measure, Watched, coun
 use miette::Result;
 use serde::Serialize;
 
+use super::ProjectChoice;
 use crate::output::{Output, Verdict, printable};
-use crate::source::{Project, RESULTS_HELP};
+use crate::source::{RESULTS_HELP, Source};
 use crate::tables::{count, duration};
 
 #[derive(clap::Args)]
@@ -25,7 +26,7 @@ pub struct Command {
     #[arg(long, value_name = "SLOT")]
     since: Option<String>,
     #[command(flatten)]
-    project: Project,
+    project: ProjectChoice,
 }
 
 #[derive(Serialize)]
@@ -39,7 +40,7 @@ struct Drifted {
 impl Command {
     pub fn execute(self, output: Output) -> Result<Verdict> {
         let Self { results, fail_on_drop, false_alarms_per_year, slots_per_year, since, project } = self;
-        let source = project.open(results.as_deref())?;
+        let source = Source::open(&project.state(), results.as_deref())?;
         let drift = source.table.drift(&DriftSettings { false_alarms_per_year, slots_per_year, since })?;
         let verdict = if fail_on_drop && drift.dropped { Verdict::Negative } else { Verdict::Done };
         output.print(&Drifted { drift, synthetic: source.table.origin.synthetic, notes: source.notes }, text);

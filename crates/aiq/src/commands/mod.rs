@@ -4,15 +4,15 @@ mod calibrate;
 mod compare;
 mod corpus;
 mod doctor;
+mod drift;
 mod export;
 mod init;
 mod run;
 mod run_plan;
 mod run_report;
+mod score;
 mod show;
 mod status;
-mod drift;
-mod score;
 mod task;
 mod verify;
 
