@@ -1,6 +1,8 @@
 //! Black-box tests of the `aiq` executable.
 
 mod agents;
+mod architecture;
 mod measure;
+mod runs;
 mod support;
 mod tasks;

@@ -1,0 +1,15 @@
+//! Runs of `command` agents, from settings to a verified package.
+
+mod answers;
+mod backpressure;
+mod boundaries;
+mod evaluation;
+mod fixture;
+mod forgery;
+mod inspection;
+mod isolation;
+mod planning;
+mod resumption;
+mod settings;
+mod supervision;
+mod verification;
