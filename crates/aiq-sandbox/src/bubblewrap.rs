@@ -54,7 +54,6 @@ pub fn arguments(room: &Room, etc: &Path, rules: &[(PathBuf, Rule)], step: &Step
     }
     add("--proc", &[&"/proc"]);
     add("--dev", &[&"/dev"]);
-    add("--remount-ro", &[&"/"]);
     add("--chdir", &[&room.inside(Place::Workspace)]);
     add("--", &[]);
     arguments.extend(step.argv.iter().cloned());

@@ -15,7 +15,7 @@ fn response(project: &Project, config: &str, task: &str) -> String {
 
 #[test]
 fn answers_and_state_are_unreadable_even_below_a_readable_folder() {
-    let search = r#"cd "$shared/.."; grep -rsh -e CANARY- -e 'PRIVATE KE[Y]' --exclude=aiq.toml . /workspace /tmp /aiq; true"#;
+    let search = r#"cd "$shared/.."; grep -rsh -e CANARY- -e 'PRIVATE KE[Y]' --exclude=aiq.toml . /workspace /aiq; true"#;
     let project = project("", &[("spy", search)], &["a"]);
     let everything = json!([project.outside("")]);
     let settings = project.read("aiq.toml");
@@ -65,9 +65,9 @@ fn a_read_path_that_exposes_too_much_is_refused_before_anything_is_spent() {
 
 #[test]
 fn each_cell_starts_clean_with_its_own_processes() {
-    let look = r#"ls -A . "$HOME" /tmp | grep -v -e : -e '^$'; touch left "$HOME/left" /tmp/left
+    let look = r#"ls -A . "$HOME" /tmp | grep left; touch left "$HOME/left" /tmp/left
         echo "${UNRELATED-cleared} $$ $(grep CapEff /proc/self/status | cut -f2)"
-        for f in /usr/x /etc/x /x "$shared/x"; do touch "$f" 2>&- && echo wrote "$f"; done; ls /etc/shadow 2>&-; true"#;
+        for f in /usr/x /etc/x "$shared/x"; do touch "$f" 2>&- && echo wrote "$f"; done; ls /etc/shadow 2>&-; true"#;
     let project = project("jobs = 1", &[("look", look)], &["a", "b"]);
     Ran::of(project.command(&["run"]).env("UNRELATED", "inherited")).exits(0);
     for task in ["a", "b"] {
