@@ -72,3 +72,57 @@ pub fn arguments(writable: &[PathBuf], rules: &[(PathBuf, Rule)], step: &Step) -
     arguments.extend(step.argv.iter().cloned());
     arguments
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::policy::Policy;
+
+    /// Each path rule of the profile with its parameter filled in, and the whole profile.
+    fn profile(step: &Step, root: &Path) -> (Vec<String>, String) {
+        let at = |name: &str| root.join(name);
+        for folder in ["home/.cargo/bin", "kit/\") (allow default)/tasks", "kit/.git", "room"] {
+            fs::create_dir_all(at(folder)).unwrap();
+        }
+        let mut policy = Policy::new(&[at("kit/\") (allow default)/tasks")], &[at("home")]);
+        ["home/.cargo/bin", "kit"].into_iter().for_each(|name| policy.allow(&at(name)).unwrap());
+        let arguments = arguments(&[at("room")], &policy.rules(), step);
+        let words: Vec<&str> = arguments.iter().map(|word| word.to_str().unwrap()).collect();
+        let (definitions, rest) = words.split_at(words.iter().position(|word| *word == "-p").unwrap());
+        assert_eq!(rest[2..], ["--", "sh"]);
+        let rule = |definition: &[&str]| {
+            let (name, path) = definition[1].split_once('=').unwrap();
+            let line = rest[1].lines().find(|line| line.contains(&format!("(param \"{name}\")"))).unwrap();
+            let action =
+                if line.contains("file-write*") { "write" } else { line[1..].split(' ').next().unwrap() };
+            format!("{action} {}", Path::new(path).strip_prefix(root).unwrap().display())
+        };
+        (definitions.chunks(2).map(rule).collect(), rest[1].into())
+    }
+
+    #[test]
+    fn the_profile_denies_by_default_and_hides_the_corpus_after_allowing_its_parent() {
+        let root = tempfile::tempdir().unwrap();
+        let (rules, text) = profile(&Step::new(["sh"]), &root.path().canonicalize().unwrap());
+        let corpus = "deny kit/\") (allow default)/tasks";
+        assert_eq!(rules, ["allow home/.cargo/bin", "allow kit", corpus, "deny kit/.git", "write room"]);
+        assert!(text.starts_with("(version 1)\n(deny default)\n") && !text.contains("(allow default)"));
+        assert_eq!(text.matches('(').count(), text.matches(')').count());
+        assert!(!text.contains("network"));
+    }
+
+    #[test]
+    fn only_an_agent_has_the_network_and_only_a_check_has_hidden_files() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        assert!(
+            profile(&Step { network: Network::On, ..Step::new(["sh"]) }, &root)
+                .1
+                .contains("network-outbound")
+        );
+        let (rules, _) = profile(&Step { hidden: Some(root.join("hidden")), ..Step::new(["sh"]) }, &root);
+        assert_eq!(rules[rules.len() - 2], "allow hidden");
+    }
+}

@@ -56,3 +56,17 @@ impl Secrets {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_credential_is_found_across_reads_and_inside_json() {
+        let secrets = Secrets::new(&["pa\"ss\\word".into(), "1".into()]);
+        let mut copied = Vec::new();
+        let stream = (&b"1 pa\"ss"[..]).chain(&br#"\word {"key":"pa\"ss\\word"}"#[..]);
+        secrets.copy(stream, &mut copied).unwrap();
+        assert_eq!(copied, br#"1 [redacted] {"key":"[redacted]"}"#);
+    }
+}

@@ -4,5 +4,6 @@ mod agents;
 mod architecture;
 mod measure;
 mod runs;
+mod schemas;
 mod support;
 mod tasks;

@@ -108,3 +108,22 @@ fn unreadable_and_oddly_named_files_are_sealed_and_removed() {
     assert_eq!(column(&Ran::of(&mut command).exits(0).json(), "score"), json!([1.0]));
     assert_eq!(fs::read_dir(project.outside("tmp")).unwrap().count(), 0);
 }
+
+#[test]
+fn huge_transcripts_fit_under_a_memory_cap() {
+    let agent = format!(
+        r#"yes '{{"type":"tool","name":"read"}}' | head -n 400000 > "$AIQ_EVENTS"
+        head -c 300000000 /dev/zero; sleep 8108 & {ANSWER}"#
+    );
+    let project = project("", &[("x", &agent)], &["a"]);
+    let capped = |arguments: &[&str]| {
+        Ran::of(&mut wrapped(&["prlimit", "--data=100000000"], &project.command(arguments))).exits(0).json()
+    };
+    let report = capped(&["run", "--json"]);
+    assert_eq!(
+        [&report["cells"][0]["score"], &report["cells"][0]["tool_calls"]],
+        [&json!(1.0), &json!({"read": 400_000})]
+    );
+    assert_eq!(capped(&["show", "latest", "x", "a", "--json"])["response"]["bytes"], 300_000_000);
+    assert_eq!(sleepers("8108"), 0);
+}

@@ -40,7 +40,10 @@ fn exports_hold_the_run_and_overwrite_nothing() {
     let (project, report) = finished();
     assert_eq!(project.aiq(&["export", "latest", "--format", "json"]).exits(0).json(), report);
     let csv = project.aiq(&["export", "latest", "--format", "csv"]).exits(0).stdout;
-    assert!(csv.replace('"', "").starts_with("config,task,score") && csv.contains("\n\"x\",\"a\",0,"), "{csv}");
+    assert!(
+        csv.replace('"', "").starts_with("config,task,score") && csv.contains("\n\"x\",\"a\",0,"),
+        "{csv}"
+    );
     for name in ["one.tar", "two.tar"] {
         project.json(&["export", "latest", "--format", "tar", "--out", name], 0);
     }

@@ -1,0 +1,53 @@
+//! `schemas/` is generated from the Rust types. `make schemas` writes it again.
+
+use std::fs;
+
+use aiq_evidence::{Attestation, Bank, Changes, Envelope, Run, Statement, Trust, json};
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+
+use crate::support::{Project, repository};
+
+fn stored<T: JsonSchema>() -> Schema {
+    SchemaSettings::default().into_generator().into_root_schema_for::<T>()
+}
+
+fn printed<T: JsonSchema>() -> Schema {
+    SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<T>()
+}
+
+#[test]
+fn the_schemas_are_those_of_the_types() {
+    let schemas = [
+        ("attestation", stored::<Statement<Attestation>>()),
+        ("bank", stored::<Bank>()),
+        ("changes", stored::<Changes>()),
+        ("envelope", stored::<Envelope>()),
+        ("report", printed::<aiq_measure::Report>()),
+        ("run", stored::<Statement<Run>>()),
+        ("trust", stored::<Trust>()),
+    ];
+    for (name, schema) in schemas {
+        let (file, text) = (repository(&format!("schemas/{name}.json")), json::pretty(&schema));
+        if std::env::var_os("WRITE_SCHEMAS").is_some() {
+            fs::write(&file, &text).unwrap();
+        }
+        assert!(fs::read_to_string(&file).unwrap() == text, "{name}.json is out of date; run make schemas");
+    }
+}
+
+#[test]
+fn what_a_run_writes_fits_them() {
+    let project = Project::new();
+    let report = project.json(&["demo", "--no-serve"], 0);
+    let bytes = fs::read(format!("{}/envelope.json", report["package"].as_str().unwrap())).unwrap();
+    let statement = Envelope::parse(&bytes).unwrap().peek::<Run>().unwrap();
+    let documents = [
+        (printed::<aiq_measure::Report>(), report),
+        (stored::<Envelope>(), serde_json::from_slice(&bytes).unwrap()),
+        (stored::<Statement<Run>>(), serde_json::to_value(statement).unwrap()),
+    ];
+    for (schema, document) in documents {
+        jsonschema::validate(schema.as_value(), &document).unwrap();
+    }
+}
