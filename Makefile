@@ -1,0 +1,53 @@
+# Each target installs what it needs, through scripts/setup.
+export PATH := $(PATH):$(or $(CARGO_HOME),$(HOME)/.cargo)/bin
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+AIQ := $(TARGET)/release/aiq
+PYTHON_TOOLS := .tools/python/bin
+
+.PHONY: build install demo test lint schemas bench bench-fit kill-test simulate reference smoke-subscription
+
+build:
+	scripts/setup
+	cargo build --locked --release -p aiq
+
+install:
+	scripts/setup
+	cargo install --locked --path crates/aiq
+
+demo: build
+	$(AIQ) demo
+
+test: lint
+	cargo test --locked --workspace
+
+lint:
+	scripts/setup --tests
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	$(PYTHON_TOOLS)/ruff check
+	$(PYTHON_TOOLS)/ruff format --check
+	$(PYTHON_TOOLS)/mypy
+
+schemas:
+	WRITE_SCHEMAS=1 cargo test --workspace --test cli schemas::
+
+bench: build
+	scripts/setup --bench
+	.tools/inspect/bin/python scripts/bench_runner.py $(AIQ)
+
+bench-fit:
+	scripts/setup --tests
+	scripts/bench-fit
+
+kill-test: build
+	python3 scripts/kill_test.py $(AIQ) --kills 200
+
+# DATA is a folder of public results with reference fits; docs/method.md describes it.
+simulate:
+	cargo run --locked --release -p aiq-measure --example simulate -- $(DATA)
+
+reference:
+	cargo run --locked --example reference -- $(DATA)
+
+smoke-subscription: build
+	scripts/smoke-subscription $(AIQ) $(MODEL)
