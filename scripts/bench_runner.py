@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -111,7 +112,7 @@ def main() -> None:
     if not shutil.which("time"):
         raise SystemExit("GNU time is missing; run scripts/setup --bench")
     aiq = options.aiq
-    contenders = {
+    contenders: dict[str, Callable[[], Sample]] = {
         "Inspect AI": run_inspect,
         "aiq, sandbox": lambda: run_aiq(aiq, "required"),
         "aiq, no sandbox": lambda: run_aiq(aiq, "none"),
