@@ -4,11 +4,12 @@ use std::fs;
 
 use crate::support::repository;
 
-const MAY_USE: [(&str, &str); 7] = [
+const MAY_USE: [(&str, &str); 8] = [
     ("evidence", ""),
     ("measure", "evidence"),
     ("sandbox", "evidence"),
     ("agents", "evidence"),
+    ("suite", ""),
     ("tasks", "evidence sandbox"),
     ("runner", "evidence measure sandbox agents tasks"),
     ("verifier", "evidence measure sandbox agents tasks"),

@@ -1,0 +1,5 @@
+//! Dirty exports, joins, reconciliation and history tables.
+
+use crate::Generator;
+
+pub const GENERATORS: &[Generator] = &[];

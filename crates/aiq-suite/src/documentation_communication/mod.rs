@@ -1,0 +1,5 @@
+//! Notices, hand-offs and runbooks whose facts can be checked.
+
+use crate::Generator;
+
+pub const GENERATORS: &[Generator] = &[];

@@ -1,0 +1,5 @@
+//! Schedules, migrations and rollouts, judged by simulation.
+
+use crate::Generator;
+
+pub const GENERATORS: &[Generator] = &[];

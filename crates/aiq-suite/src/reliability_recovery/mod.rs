@@ -1,0 +1,5 @@
+//! Torn logs, partial uploads, interrupted jobs and conflicting records.
+
+use crate::Generator;
+
+pub const GENERATORS: &[Generator] = &[];

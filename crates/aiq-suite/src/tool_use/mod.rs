@@ -1,0 +1,5 @@
+//! Driving a supplied tool.
+
+use crate::Generator;
+
+pub const GENERATORS: &[Generator] = &[];
