@@ -3,6 +3,8 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
+use serde_json::json;
+
 use super::{assert_lines, checks, grade, make_fifo, outcomes, with_task};
 
 #[test]
@@ -83,4 +85,32 @@ fn an_overlay_keeps_the_files_that_it_does_not_name() {
     project.write("work/aiq-case.toml", "delete = ['old/']");
     assert_lines(&outcomes(&grade(&project, &["--overlay"])), &["pass", "… is missing", "pass"]);
     assert_lines(&outcomes(&grade(&project, &[])), &["… is missing", "… is missing", "… <> deleted kept"]);
+}
+
+#[test]
+fn an_agents_unreadable_answer_scores_zero_and_stays_in_the_denominator() {
+    let project = with_task(&checks(["file = 'out/a'\nequals = '42'", "run = 'cat out/a'\nequals = '42'"]));
+    project.write("tasks/t/expected/a", "42");
+    let expected = project.path("tasks/t/expected").display().to_string();
+    let agents = [
+        ("right", "mkdir out; echo 42 > out/a".into(), 1.0),
+        ("missing", "true".into(), 0.0),
+        ("latin1", r"mkdir out; printf '42\351' > out/a".into(), 0.0),
+        ("fifo", "mkdir out; mkfifo out/a".into(), 0.0),
+        ("link", format!("mkdir out; ln -s '{expected}/a' out/a"), 0.0),
+        ("linked-folder", format!("ln -s '{expected}' out"), 0.0),
+    ];
+    let config = |(id, script, _): &(&str, String, f64)| {
+        format!("[[config]]\nid = '{id}'\nagent = 'command'\ncommand = {}\n", json!(["sh", "-c", script]))
+    };
+    project.write("aiq.toml", format!("corpus = 'tasks'\n{}", agents.iter().map(config).collect::<String>()));
+    let report = project.json(&["run"], 0);
+    for (id, _, score) in agents {
+        let config = report["configs"].as_array().unwrap().iter().find(|config| config["id"] == id).unwrap();
+        assert_eq!(
+            (&config["quality"], &config["strict_pass"]["n"]),
+            (&json!(score * 100.0), &json!(1)),
+            "{id}"
+        );
+    }
 }
