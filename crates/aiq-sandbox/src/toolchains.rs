@@ -42,7 +42,7 @@ impl Toolchains {
         if found.path.iter().any(|folder| folder.join("rustup").exists()) {
             let default = found.home.as_ref().map(|home| home.join(".rustup"));
             if let Some(rustup) = variable("RUSTUP_HOME").map(PathBuf::from).or(default) {
-                found.add_parts(&rustup, &["toolchains", "settings.toml"]);
+                found.add_parts(&rustup, &["toolchains", "update-hashes", "settings.toml"]);
                 found.env.push(("RUSTUP_HOME".into(), rustup.into()));
             }
         }
