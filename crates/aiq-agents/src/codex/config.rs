@@ -88,6 +88,9 @@ fn filesystem(places: &Places, read: &[PathBuf]) -> Map<String, Value> {
     // Nested, Codex may be unable to mount a `/proc`, which rustc and Java need to find themselves.
     let proc = (places.sandbox == SandboxMode::Bubblewrap).then(|| "/proc".to_owned());
     let readable = read.iter().chain(&places.toolchains).map(name).chain(proc).chain([":minimal".to_owned()]);
-    let writable = [name(&places.home.inside), name(&places.tmp.inside), ":workspace_roots".to_owned()];
-    readable.map(|path| (path, "read".into())).chain(writable.map(|path| (path, "write".into()))).collect()
+    let mut rules: Map<_, _> = readable.map(|path| (path, "read".into())).collect();
+    rules.extend([&places.home, &places.tmp].map(|place| (name(&place.inside), "write".into())));
+    // Codex otherwise asks for approval to write to `.git`, and nobody is there to give it.
+    rules.insert(":workspace_roots".into(), json!({".": "write", ".git": "write"}));
+    rules
 }

@@ -126,9 +126,9 @@ impl Login {
         let replies = BufReader::new(server.stdout.take().expect("it is piped"));
         let (done, wait) = mpsc::channel();
         thread::spawn(move || {
-            let is_last =
-                |line: String| serde_json::from_str::<Value>(&line).is_ok_and(|reply| reply["id"] == 2);
-            done.send(replies.lines().map_while(Result::ok).any(is_last))
+            let replies =
+                replies.lines().map_while(Result::ok).flat_map(|line| serde_json::from_str::<Value>(&line));
+            replies.filter(|reply| reply["id"] == 2).try_for_each(|_| done.send(()))
         });
         let client = json!({"name": "aiq", "version": env!("CARGO_PKG_VERSION")});
         let requests = [
@@ -141,6 +141,9 @@ impl Login {
         if requests.iter().all(|request| writeln!(stdin, "{request}").is_ok()) {
             let _ = wait.recv_timeout(PATIENCE);
         }
+        // It ends with its input, and the channel closes with its output.
+        drop(stdin);
+        let _ = wait.recv_timeout(PATIENCE);
         server.kill().and_then(|()| server.wait()).map(drop).into_diagnostic()
     }
 }

@@ -18,7 +18,9 @@ enum Class {
 }
 
 /// The first match decides. A status that came as a field is matched as `status NNN`.
-const RULES: [(&str, Class); 11] = [
+const RULES: [(&str, Class); 12] = [
+    // The model was cut short by a filter or by its output limit. Asking again would be a second chance.
+    (r"incomplete response returned", Class::Broken),
     (r"^code mode is unavailable|^codex ran out of room|^prompt is too long", Class::Broken),
     (r"hit your [\w -]*limit|usage limit|exhausted your daily quota", Class::Later(Pause::UsageLimit)),
     (

@@ -146,6 +146,10 @@ fn other_provider_errors_are_classified() {
         ("The 'gpt-9' model is not supported when using Codex with a ChatGPT account.", "unsupported"),
         ("Unsupported value: 'ultra' is not supported with the 'gpt-5.6-luna' model.", "unsupported"),
         ("Invalid prompt: your prompt was flagged as potentially violating our usage policy.", "failed"),
+        (
+            "stream disconnected before completion: Incomplete response returned, reason: content_filter",
+            "failed",
+        ),
         ("something new", "failed"),
     ] {
         assert_eq!(class(&codex_failure(message)), expected, "{message}");
