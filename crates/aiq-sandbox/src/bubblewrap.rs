@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use crate::policy::Rule;
-use crate::{Network, Place, Room, Step};
+use crate::{Network, Place, Room, Step, shell};
 
 /// The user inside. Codex's own sandbox does not nest under a user id of 0.
 pub const USER: &str = "1000";
@@ -40,7 +40,7 @@ pub fn arguments(room: &Room, etc: &Path, rules: &[(PathBuf, Rule)], step: &Step
     add("--new-session", &[]);
     add("--bind", &[&room.host(Place::Workspace), &room.inside(Place::Workspace)]);
     add("--bind", &[&room.host(Place::Tmp), &room.inside(Place::Tmp)]);
-    add("--bind", &[&room.root().join("aiq"), &"/aiq"]);
+    add("--bind", &[&room.root().join(shell::OWN), &"/aiq"]);
     add("--ro-bind", &[&etc, &"/etc"]);
     for (path, rule) in rules {
         match rule {

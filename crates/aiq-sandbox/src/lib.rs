@@ -12,6 +12,7 @@ mod scratch;
 mod seal;
 mod seatbelt;
 mod secrets;
+mod shell;
 mod snapshot;
 mod step;
 mod supervisor;

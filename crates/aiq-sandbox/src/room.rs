@@ -8,8 +8,9 @@ use miette::{Result, bail};
 
 use crate::sandbox::Engine;
 use crate::seal::Sealer;
+use crate::shell::Shell;
 use crate::supervisor::{Launcher, Order};
-use crate::{Finished, Sandbox, Sealed, Secrets, Snapshot, Step, bubblewrap, scratch, seatbelt};
+use crate::{Finished, Sandbox, Sealed, Secrets, Snapshot, Step, bubblewrap, seatbelt};
 
 /// A folder that a step can write to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +26,7 @@ impl Place {
     pub const ALL: [Self; 4] = [Self::Workspace, Self::Home, Self::Tmp, Self::State];
 
     /// The same below a room's root and below bubblewrap's.
-    fn relative(self) -> &'static str {
+    pub(crate) fn relative(self) -> &'static str {
         match self {
             Self::Workspace => "workspace",
             Self::Home => "aiq/home",
@@ -38,27 +39,26 @@ impl Place {
 /// A fresh workspace, home and temporary folder, removed on drop.
 pub struct Room<'a> {
     sandbox: &'a Sandbox,
-    root: PathBuf,
+    /// Null only while the room is dropped.
+    shell: Option<Shell>,
     steps: AtomicU32,
 }
 
 impl<'a> Room<'a> {
-    pub(crate) fn create(sandbox: &'a Sandbox, root: PathBuf) -> Result<Self> {
-        let room = Self { sandbox, root, steps: AtomicU32::new(0) };
-        let folders = [room.root.clone(), room.root.join("aiq")];
-        for folder in folders.into_iter().chain(Place::ALL.map(|place| room.host(place))) {
-            fs::create_dir(&folder).at(&folder)?;
-        }
+    pub(crate) fn create(sandbox: &'a Sandbox, shell: Shell) -> Result<Self> {
+        let room = Self { sandbox, shell: Some(shell), steps: AtomicU32::new(0) };
+        let workspace = room.host(Place::Workspace);
+        fs::create_dir(&workspace).at(&workspace)?;
         Ok(room)
     }
 
     /// A folder on the host that lasts as long as the room and that no step can see.
     pub fn root(&self) -> &Path {
-        &self.root
+        self.shell.as_ref().expect("the room is in use").root()
     }
 
     pub fn host(&self, place: Place) -> PathBuf {
-        self.root.join(place.relative())
+        self.root().join(place.relative())
     }
 
     /// The path by which a step knows the place.
@@ -91,13 +91,13 @@ impl<'a> Room<'a> {
             Engine::None => (Launcher::Direct, first.clone(), rest.to_vec()),
         };
         let number = self.steps.fetch_add(1, Ordering::Relaxed);
-        let output = |name: &str| self.root.join(format!("{number}.{name}")).into_os_string();
+        let output = |name: &str| self.root().join(format!("{number}.{name}")).into_os_string();
         let order = Order {
             launcher,
             program,
             arguments,
             env: self.environment(step, launcher),
-            room: self.root.clone().into(),
+            room: self.root().into(),
             folder: self.host(Place::Workspace).into(),
             watched: writable.map(Into::into).into(),
             stdout: output("stdout"),
@@ -137,6 +137,8 @@ impl<'a> Room<'a> {
 
 impl Drop for Room<'_> {
     fn drop(&mut self) {
-        scratch::remove(&self.root);
+        if let Some(shell) = self.shell.take().and_then(Shell::vacate) {
+            self.sandbox.vacant.lock().expect("no holder panics").push(shell);
+        }
     }
 }

@@ -1,6 +1,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use aiq_evidence::{AtPath, Exit, Limits, SandboxMode};
@@ -8,6 +9,7 @@ use miette::{IntoDiagnostic, Result, bail, miette};
 
 use crate::policy::{Policy, Rule};
 use crate::scratch::Scratch;
+use crate::shell::Shell;
 use crate::supervisor::Pool;
 use crate::toolchains::Toolchains;
 use crate::{End, Room, Step, bubblewrap, etc, seatbelt};
@@ -48,6 +50,7 @@ pub struct Sandbox {
     pub(crate) engine: Engine,
     pub(crate) env: Vec<(String, OsString)>,
     pub(crate) supervisors: Pool,
+    pub(crate) vacant: Mutex<Vec<Shell>>,
     scratch: Scratch,
 }
 
@@ -87,6 +90,7 @@ impl Sandbox {
             policy,
             rules,
             supervisors: Pool::default(),
+            vacant: Mutex::default(),
             scratch,
         };
         sandbox.prove()?;
@@ -118,8 +122,11 @@ impl Sandbox {
     }
 
     pub fn room(&self) -> Result<Room<'_>> {
-        let number = self.rooms.fetch_add(1, Ordering::Relaxed);
-        Room::create(self, self.scratch.path().join(number.to_string()))
+        let vacant = self.vacant.lock().expect("no holder panics").pop();
+        let new = || {
+            Shell::create(self.scratch.path().join(self.rooms.fetch_add(1, Ordering::Relaxed).to_string()))
+        };
+        Room::create(self, vacant.map_or_else(new, Ok)?)
     }
 
     /// A new private folder that is removed with the sandbox, or by the next one after a crash.

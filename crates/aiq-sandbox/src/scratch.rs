@@ -61,35 +61,42 @@ fn sweep(parent: &Path) -> io::Result<()> {
 
 /// Removes a folder whatever its depth and modes. What cannot be removed is left for the next sweep.
 pub fn remove(root: &Path) {
-    let mut lifted = Vec::new();
-    empty(root, 0, root, &mut lifted);
-    while let Some(folder) = lifted.pop() {
-        empty(&folder, 0, root, &mut lifted);
-        let _ = fs::remove_dir(folder);
-    }
+    clear(root, &[]);
     let _ = fs::remove_dir(root);
 }
 
-fn empty(folder: &Path, depth: usize, root: &Path, lifted: &mut Vec<PathBuf>) {
-    let entries: Vec<fs::DirEntry> = fs::read_dir(folder).into_iter().flatten().flatten().collect();
-    for entry in entries {
-        let path = entry.path();
-        if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            let _ = fs::remove_file(path);
-            continue;
-        }
-        if fs::remove_dir(&path).is_ok() {
-            continue;
-        }
-        let _ = fs::set_permissions(&path, Permissions::from_mode(0o700));
-        if depth < SHALLOW {
-            empty(&path, depth + 1, root, lifted);
-            let _ = fs::remove_dir(path);
-        } else if let Ok(metadata) = entry.metadata() {
-            let top = root.join(format!("lifted-{}", metadata.ino()));
-            if fs::rename(path, &top).is_ok() {
-                lifted.push(top);
-            }
-        }
+/// Removes all but the named entries of a folder, and says whether that worked.
+pub fn clear(root: &Path, kept: &[&str]) -> bool {
+    let (mut lifted, mut is_clear) = (Vec::new(), true);
+    for entry in entries(root).iter().filter(|entry| !kept.iter().any(|name| entry.file_name() == *name)) {
+        is_clear &= discard(entry, 0, root, &mut lifted).is_ok();
     }
+    while let Some(folder) = lifted.pop() {
+        is_clear &= discard_folder(&folder, 0, root, &mut lifted).is_ok();
+    }
+    is_clear
+}
+
+fn entries(folder: &Path) -> Vec<fs::DirEntry> {
+    fs::read_dir(folder).into_iter().flatten().flatten().collect()
+}
+
+fn discard(entry: &fs::DirEntry, depth: usize, root: &Path, lifted: &mut Vec<PathBuf>) -> io::Result<()> {
+    let path = entry.path();
+    if !entry.file_type()?.is_dir() {
+        return fs::remove_file(path);
+    }
+    let _ = fs::set_permissions(&path, Permissions::from_mode(0o700));
+    if depth < SHALLOW {
+        return discard_folder(&path, depth + 1, root, lifted);
+    }
+    let top = root.join(format!("lifted-{}", entry.metadata()?.ino()));
+    fs::rename(path, &top).map(|()| lifted.push(top))
+}
+
+fn discard_folder(folder: &Path, depth: usize, root: &Path, lifted: &mut Vec<PathBuf>) -> io::Result<()> {
+    for entry in entries(folder) {
+        let _ = discard(&entry, depth, root, lifted);
+    }
+    fs::remove_dir(folder)
 }

@@ -204,7 +204,11 @@ fn wait<'a>(
 
 /// Starts the step. For bubblewrap it also gives the pipe on which that reports.
 fn spawn(order: &Order) -> io::Result<(Child, Option<io::PipeReader>)> {
-    let mut command = Command::new(&order.program);
+    // Given a full path, the standard library starts a program without copying this process.
+    let path = order.env.iter().rev().find(|(name, _)| name == "PATH").map(|(_, path)| path);
+    let found = which::which_in(&order.program, path, &order.folder);
+    let mut command = Command::new(found.map_or(order.program.clone(), Into::into));
+    command.arg0(&order.program);
     let status = (order.launcher == Launcher::Bubblewrap).then(io::pipe).transpose()?;
     if let Some((_, writer)) = &status {
         rustix::io::fcntl_setfd(writer, FdFlags::empty())?;

@@ -12,6 +12,9 @@ use super::family::Family;
 use crate::seal::workspace_boundary;
 use crate::{End, Resource};
 
+/// A look at the processes costs more than a short step, which should end before the first.
+const PERIOD: Duration = Duration::from_secs(1);
+
 /// A repeated look that takes at most a twentieth of the time, however many processes or files there are.
 struct Beat {
     due: Instant,
@@ -51,8 +54,8 @@ impl<'a> Watch<'a> {
     pub fn new(order: &'a Order) -> Self {
         Self {
             order,
-            processes: Beat::every(Duration::from_millis(400)),
-            disk: Beat::every(Duration::from_secs(1)),
+            processes: Beat::every(PERIOD),
+            disk: Beat::every(PERIOD),
             heard: Instant::now(),
             printed: 0,
             before: spent(UsageWho::RUSAGE_CHILDREN),

@@ -76,6 +76,25 @@ fn each_cell_starts_clean_with_its_own_processes() {
 }
 
 #[test]
+fn nothing_that_one_cell_does_to_its_folders_reaches_the_next() {
+    let marks =
+        ["chmod 711 $HOME", "touch -d 2001-01-01 /tmp", "touch /aiq/left", "rmdir /aiq/state", "chmod 711 ."];
+    for mark in marks {
+        let look = format!("stat -c %a . $HOME; find /tmp -maxdepth 0 -mtime +9; ls /aiq; {mark}");
+        let project = Project::new();
+        let command = json!(["sh", "-c", look]);
+        project.write(
+            "aiq.toml",
+            format!("jobs = 1\n[[config]]\nid = \"x\"\nagent = \"command\"\ncommand = {command}\n"),
+        );
+        project.write("tasks/a/task.toml", CHECK).write("tasks/a/prompt.md", "a");
+        project.aiq(&["run", "--repeat", "2"]).exits(0);
+        let second = project.json(&["show", "latest", "x", "a", "--repeat", "2"], 0);
+        assert_eq!(second["response"]["text"], response(&project, "x", "a"), "{mark}");
+    }
+}
+
+#[test]
 fn the_agent_has_the_network_and_checks_do_not() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let dial = format!(
