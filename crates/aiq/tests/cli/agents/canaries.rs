@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::bench::{Bench, KEY, SAYS_DONE, offline};
+use super::bench::{Bench, KEY, SAYS_DONE, WRITES_42, offline};
 use super::wire::{Step, shell};
 
 /// The canaries that the agent fails, in a run that must otherwise succeed.
@@ -88,5 +88,23 @@ fn a_workspace_cannot_bring_hooks_or_settings() {
         assert!(
             bench.server.state().requests.iter().all(|request| request.body["reasoning"]["effort"] != "low")
         );
+    });
+}
+
+#[test]
+fn without_the_outer_sandbox_all_work_and_codex_keeps_its_key() {
+    offline(|bench| {
+        bench.project.write("aiq.toml", "corpus = 'tasks'\nsandbox = 'none'\n");
+        bench.task("t", WRITES_42, [shell("env; node -p '6 * 7' > out.txt"), Step::Say("Done.")]);
+        let agents = ["codex", "claude", "gemini"];
+        for agent in agents {
+            bench.config(agent, agent, json!({"preflight": false}));
+        }
+        let outcome = bench.run(&[], 0);
+        assert_eq!(agents.map(|agent| outcome.cell(agent, "t")["score"].clone()), [1.0; 3]);
+        let state = bench.server.state();
+        let seen =
+            state.requests.iter().rfind(|request| request.body["input"].is_array()).unwrap().body.to_string();
+        assert!(seen.contains("PATH=") && !seen.contains(KEY), "{seen}");
     });
 }

@@ -2,6 +2,7 @@ use aiq_evidence::Digest;
 use serde_json::json;
 
 use super::bench::{KEY, SAYS_DONE, WRITES_42, offline, tokens};
+use super::server::SUBSCRIPTION_LIMIT;
 use super::wire::{Step, shell};
 use crate::support::Ran;
 
@@ -46,12 +47,19 @@ fn edits_a_workspace_and_the_package_verifies() {
 #[test]
 fn a_subscription_token_stands_in_for_the_key() {
     offline(|bench| {
-        bench.task("t", SAYS_DONE, [shell("env"), Step::Say("Done.")]);
+        let limit = json!({"type": "rate_limit_error", "message": SUBSCRIPTION_LIMIT});
+        bench.task("t", SAYS_DONE, [Step::Refuse(429, limit)]);
         bench.config("a", "claude", json!({"api_key_env": null, "preflight": false}));
         Ran::of(&mut bench.command(&[])).exits(2).says("claude setup-token");
 
-        let outcome =
-            bench.finish(bench.command(&[]).env("CLAUDE_CODE_OAUTH_TOKEN", "dummy-access-token"), 0);
+        let run = |code| {
+            bench.finish(bench.command(&[]).env("CLAUDE_CODE_OAUTH_TOKEN", "dummy-access-token"), code)
+        };
+        run(75).ran.says("paused until 2030-03-17 17:47:00 UTC");
+
+        bench.script("t", [shell("env"), Step::Say("Done.")]);
+        let outcome = run(0);
+        assert_eq!(outcome.signed()["cells"][0]["attempts"][0]["outcome"]["cause"], "usage_limit");
         assert_eq!(outcome.cell("a", "t")["score"], 1.0);
         let state = bench.server.state();
         let last = state.requests.last().unwrap();

@@ -160,13 +160,3 @@ fn own_instructions_and_settings_reach_only_their_configuration() {
         }
     });
 }
-
-#[test]
-fn without_the_outer_sandbox_codex_still_works_and_keeps_its_key() {
-    offline(|bench| {
-        bench.project.write("aiq.toml", "corpus = 'tasks'\nsandbox = 'none'\n");
-        bench.task("t", WRITES_42, [shell("env; node -p 6*7 > out.txt"), DONE]);
-        assert_eq!(bench.config("sol", "codex", json!({})).run(&[], 0).cell("sol", "t")["score"], 1.0);
-        assert!(!bench.server.state().requests.last().unwrap().body.to_string().contains(KEY));
-    });
-}

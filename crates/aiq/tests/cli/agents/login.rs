@@ -114,6 +114,22 @@ fn a_subscription_passes_preflight_and_a_fresh_login_is_left_alone() {
         bench.task("t", SAYS_DONE, steps).config("sol", "codex", json!({"api_key_env": null}));
         assert_eq!(bench.run(&[], 0).cell("sol", "t")["score"], 1.0);
         assert_eq!(bench.project.read(AUTH), before);
-        assert!(!bench.server.state().requests.last().unwrap().body.to_string().contains("dummy-access"));
+        let state = bench.server.state();
+        assert!(!state.requests.last().unwrap().body.to_string().contains("dummy-access"));
+        assert_eq!(state.catalog_readers[0], state.logins[0]["access_token"]);
+    });
+}
+
+#[test]
+fn a_token_that_is_refused_during_a_cell_leaves_it_pending_and_the_login_whole() {
+    offline(|bench| {
+        log_in(&bench, TEN_DAYS);
+        configure(&bench);
+        let expired =
+            json!({"code": "token_expired", "message": "Provided authentication token is expired."});
+        let outcome = bench.task("t", SAYS_DONE, [shell("true"), Step::Refuse(401, expired)]).run(&[], 2);
+        outcome.has("sol", "t", "pending", "");
+        let state = bench.server.state();
+        assert_eq!((state.logins.len(), state.reused_refresh_tokens), (1, 0));
     });
 }

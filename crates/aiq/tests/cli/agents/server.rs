@@ -11,6 +11,14 @@ use tiny_http::{Header, Response};
 
 use super::wire::{self, Step};
 
+/// A refusal with this message also gets the headers by which Anthropic names a subscription's limit.
+pub const SUBSCRIPTION_LIMIT: &str = "This account's window is used up";
+const SUBSCRIPTION_LIMIT_HEADERS: [(&str, &str); 3] = [
+    ("anthropic-ratelimit-unified-status", "rejected"),
+    ("anthropic-ratelimit-unified-representative-claim", "five_hour"),
+    ("anthropic-ratelimit-unified-reset", "1900000020"),
+];
+
 pub struct Server {
     pub address: String,
     state: Arc<Mutex<State>>,
@@ -26,6 +34,8 @@ pub struct State {
     /// How long the next tokens live, in seconds.
     pub lifetime: i64,
     pub reused_refresh_tokens: usize,
+    /// The credentials with which the list of models was asked for.
+    pub catalog_readers: Vec<String>,
 }
 
 /// A request for a model's response.
@@ -50,8 +60,14 @@ impl Server {
                     header.map_or("", |header| header.value.as_str()).trim_start_matches("Bearer ");
                 let (status, text) = state.lock().unwrap().answer(request.url(), credential, body);
                 let kind = if text.starts_with('{') { "application/json" } else { "text/event-stream" };
-                let headers = [("content-type", kind), ("connection", "close")];
-                let headers = headers.map(|(name, value)| Header::from_bytes(name, value).unwrap()).into();
+                let mut headers = vec![("content-type", kind), ("connection", "close")];
+                if text.contains(SUBSCRIPTION_LIMIT) {
+                    headers.extend(SUBSCRIPTION_LIMIT_HEADERS);
+                }
+                let headers = headers
+                    .into_iter()
+                    .map(|(name, value)| Header::from_bytes(name, value).unwrap())
+                    .collect();
                 let _ = request.respond(Response::new(
                     status.into(),
                     headers,
@@ -76,6 +92,10 @@ impl State {
             // A request by way of a proxy names its host.
             _ if !path.starts_with('/') => (502, "{}".into()),
             "canary" => (200, "network-canary".into()),
+            "models" => {
+                self.catalog_readers.push(credential.into());
+                (404, "{}".into())
+            }
             "token" => self.refresh(&body),
             api @ ("responses" | "messages" | "streamGenerateContent") => self.respond(api, credential, body),
             _ => (404, "{}".into()),
