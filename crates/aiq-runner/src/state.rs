@@ -49,6 +49,13 @@ impl State {
 
     /// Makes the folder, which keeps itself out of Git.
     pub fn create(&self) -> Result<()> {
+        if self.folder.to_str().is_none() {
+            bail!(
+                help = "rename the folder",
+                "{} is not UTF-8, so no report could name it",
+                self.folder.display()
+            );
+        }
         fs::create_dir_all(self.runs_folder()).at(self.runs_folder())?;
         let ignore = self.folder.join(".gitignore");
         if ignore.exists() { Ok(()) } else { durable::write(&ignore, b"*\n").at(&ignore) }
