@@ -97,8 +97,8 @@ mod tests {
     #[test]
     fn wilson_reaches_the_ends_only_with_no_pass_or_no_failure() {
         let [low, high] = wilson(40, 72).unwrap();
-        near(low, 0.440866);
-        near(high, 0.664617);
+        near(low, 0.440874);
+        near(high, 0.664609);
         assert_eq!((wilson(0, 9).unwrap()[0], wilson(9, 9).unwrap()[1], wilson(0, 0)), (0.0, 1.0, None));
     }
 

@@ -45,24 +45,46 @@ fn false_alarms(configs: usize, trouble: Trouble, false_alarms_per_year: f64) ->
     Ok([all as f64 / YEARS as f64, (strong * configs) as f64 / YEARS as f64])
 }
 
-/// For each simulated drop, the slots until its alarm and the error of its start; infinite if it had none.
-fn delays(history: usize, drop: f64, knack: f64, false_alarms_per_year: f64) -> Result<(Vec<f64>, Vec<f64>)> {
+/// What became of simulated drops. A drop without an alarm has an infinite delay and error.
+#[derive(Default)]
+struct Drops {
+    /// Slots from the drop to its alarm, counting both.
+    delays: Vec<f64>,
+    start_errors: Vec<f64>,
+    /// Whether the alarm still stood at the end.
+    standing: Vec<bool>,
+}
+
+/// Drops of `drop` AIQ points after `history` slots, which end after `lasting` more.
+fn drops(history: usize, lasting: usize, drop: f64, knack: f64, false_alarms_per_year: f64) -> Result<Drops> {
     let mut random = Random::new(15);
-    let mut trial = || {
+    let mut drops = Drops::default();
+    for _ in 0..DROPS {
         let corpus = Corpus::new(&mut random, TASKS);
         let (knacks, aiq) = (corpus.knacks(&mut random, knack), 35.0 + 30.0 * random.uniform());
         let levels = [aiq + drop / 2.0, aiq - drop / 2.0].map(|aiq| corpus.chances_with(&knacks, aiq));
         let mut trials = Trials::new(&corpus);
         for slot in 0..history + AFTERWARDS {
-            trials.run(&mut random, "c", slot, &levels[usize::from(slot >= history)]);
+            trials.run(
+                &mut random,
+                "c",
+                slot,
+                &levels[usize::from((history..history + lasting).contains(&slot))],
+            );
         }
         let drift = trials.table().drift(&DriftSettings { false_alarms_per_year, ..Default::default() })?;
         let since = |slot: &str| slot.parse::<f64>().expect("slots are numbered") - history as f64;
         let caught = |alarm: &&Alarm| alarm.is_drop() && since(&alarm.slot) >= 0.0;
-        let timing = |alarm: &Alarm| (since(&alarm.slot) + 1.0, since(&alarm.start).abs());
-        Ok(drift.alarms.iter().find(caught).map_or((f64::INFINITY, f64::INFINITY), timing))
-    };
-    (0..DROPS).map(|_| trial()).collect()
+        let alarm = drift.alarms.iter().find(caught);
+        drops.delays.push(alarm.map_or(f64::INFINITY, |alarm| since(&alarm.slot) + 1.0));
+        drops.start_errors.push(alarm.map_or(f64::INFINITY, |alarm| since(&alarm.start).abs()));
+        drops.standing.extend(alarm.map(|alarm| alarm.standing));
+    }
+    Ok(drops)
+}
+
+fn standing(drops: &Drops) -> f64 {
+    percent(drops.standing.iter().filter(|&&standing| standing).count(), drops.standing.len())
 }
 
 fn within(values: &[f64], limit: f64) -> f64 {
@@ -87,22 +109,23 @@ pub fn measure(figures: &mut Figures) -> Result<()> {
         0.0..=0.275,
     );
 
-    let (slots, starts) = delays(28, 10.0, KNACK, 1.0)?;
-    figures.check(
-        "10-point drop after 28 slots: median slots to the alarm",
-        median(slots.clone()),
-        0.0..=5.0,
-    );
-    figures.show("  caught within 5 slots, %", within(&slots, 5.0));
-    figures.show("  caught within 14 slots, %", within(&slots, 14.0));
-    figures.show("  start right to within 2 slots, %", within(&starts, 2.0));
-    let strong = delays(28, 10.0, KNACK, 1.0 / CONFIGS as f64)?.0;
-    figures.show("  median slots to the strong threshold", median(strong));
-    figures.show("  median slots with pure Rasch noise", median(delays(28, 10.0, 0.0, 1.0)?.0));
-    figures.show("20-point drop after 28 slots: median slots", median(delays(28, 20.0, KNACK, 1.0)?.0));
+    let lasting = |history, drop, knack, rate| drops(history, AFTERWARDS, drop, knack, rate);
+    let ten = lasting(28, 10.0, KNACK, 1.0)?;
+    let delay = median(ten.delays.clone());
+    figures.check("10-point drop after 28 slots: median slots to the alarm", delay, 0.0..=5.0);
+    figures.show("  caught within 5 slots, %", within(&ten.delays, 5.0));
+    figures.show("  caught within 14 slots, %", within(&ten.delays, 14.0));
+    figures.show("  start right to within 2 slots, %", within(&ten.start_errors, 2.0));
+    figures.show(&format!("  alarms that stand {AFTERWARDS} slots after the drop, %"), standing(&ten));
+    let strong = lasting(28, 10.0, KNACK, 1.0 / CONFIGS as f64)?;
+    figures.show("  median slots to the strong threshold", median(strong.delays));
+    figures.show("  median slots with pure Rasch noise", median(lasting(28, 10.0, 0.0, 1.0)?.delays));
+    figures.show("20-point drop after 28 slots: median slots", median(lasting(28, 20.0, KNACK, 1.0)?.delays));
+    let outage = drops(28, 4, 20.0, KNACK, 1.0)?;
+    figures.show("20-point drop that ends after 4 slots: alarms that still stand, %", standing(&outage));
     for (history, drop) in [(10, 10.0), (10, 20.0), (4, 40.0)] {
         let label = format!("{drop}-point drop after {history} slots: caught within 14 slots, %");
-        figures.show(&label, within(&delays(history, drop, KNACK, 1.0)?.0, 14.0));
+        figures.show(&label, within(&lasting(history, drop, KNACK, 1.0)?.delays, 14.0));
     }
     Ok(())
 }

@@ -4,9 +4,9 @@ use miette::Result;
 use crate::common::{Corpus, KNACK, Trials, logit};
 use crate::{CONFIGS, Figures, TASKS, percent};
 
-const MATRICES: usize = 20_000;
+const MATRICES: usize = 100_000;
 /// Permuting partial credit is slower.
-const PARTIAL_MATRICES: usize = 5000;
+const PARTIAL_MATRICES: usize = 20_000;
 const GRADERS: usize = 2000;
 
 /// How often identical configurations are admitted, and how often they pass every gate but the signal.

@@ -1,19 +1,18 @@
 //! What an alarm says.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use aiq_evidence::ConfigId;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cusum::Change;
+use super::episode::{Episode, episodes};
 use super::{Direction, Measure, Series};
 use crate::Table;
 use crate::distribution::holm;
 use crate::paired::{self, Pair};
 use crate::quality::mean;
-use crate::table::Tally;
 
 /// An estimated start is often a slot or two late, so executables are compared from this much earlier.
 const START_MARGIN: usize = 2;
@@ -61,28 +60,9 @@ pub struct ExecutableChange {
     pub to: String,
 }
 
-/// Each task over some slots of a series.
-fn pool(series: &Series, slots: Range<usize>) -> Vec<Tally> {
-    let mut tasks: BTreeMap<_, Tally> = BTreeMap::new();
-    for &tally in series.tallies[slots].iter().flatten() {
-        tasks.entry(tally.task).and_modify(|all| *all = all.join(tally)).or_insert(tally);
-    }
-    tasks.into_values().collect()
-}
-
 pub fn describe(table: &Table, series: &Series, changes: &[Change]) -> Vec<Alarm> {
-    if changes.is_empty() {
-        return Vec::new();
-    }
-    let starts = changes.iter().map(|change| change.start);
-    let edges: Vec<_> = [0].into_iter().chain(starts).chain([series.slots.len()]).collect();
-    let levels: Vec<_> = edges.windows(2).map(|edge| pool(series, edge[0]..edge[1])).collect();
     let (measure, name) = (series.measure, |at: usize| table.slots[series.slots[at]].id.clone());
-    let alarm = |(index, change): (usize, &Change)| {
-        let since = |level: &[Tally]| paired::pairs(level.iter().copied(), &levels[index]);
-        let pairs = since(&levels[index + 1]);
-        let shift = paired::test_mean(&pairs).difference;
-        let remaining = paired::test_mean(&since(&levels[changes.len()])).difference;
+    let alarm = |(change, Episode { pairs, standing }): (&Change, Episode)| {
         let level = |side: fn(&Pair) -> f64| measure.level(mean(pairs.iter().map(side)).unwrap_or_default());
         let executable = executable(table, series, change);
         Alarm {
@@ -93,31 +73,24 @@ pub fn describe(table: &Table, series: &Series, changes: &[Change]) -> Vec<Alarm
             strong: change.strong.is_some(),
             strong_slot: change.strong.map(name),
             start: name(change.start),
-            size: measure.size(shift),
+            size: measure.size(paired::test_mean(&pairs).difference),
             before: level(|pair| pair.b.mean()),
             after: level(|pair| pair.a.mean()),
-            standing: remaining * change.direction.sign() > shift.abs() / 2.0,
+            standing,
             domains: moved_domains(table, measure, &pairs),
             executable_changed: executable.as_ref().map(Option::is_some),
             executable: executable.flatten(),
         }
     };
-    changes.iter().enumerate().map(alarm).collect()
+    changes.iter().zip(episodes(&series.tallies, changes)).map(alarm).collect()
 }
 
 fn moved_domains(table: &Table, measure: Measure, pairs: &[Pair]) -> Vec<DomainChange> {
     let mut domains: BTreeMap<_, Vec<_>> = BTreeMap::new();
     pairs.iter().for_each(|&pair| domains.entry(table.domain_of[pair.a.task]).or_default().push(pair));
     let tests = domains.iter().map(|(&domain, pairs)| {
-        let test = paired::test_mean(pairs);
-        (
-            test.p,
-            DomainChange {
-                domain: table.domains[domain].clone(),
-                size: measure.size(test.difference),
-                p: test.p,
-            },
-        )
+        let paired::Test { difference, p, .. } = paired::test_mean(pairs);
+        (p, DomainChange { domain: table.domains[domain].clone(), size: measure.size(difference), p })
     });
     holm(tests.collect()).map(|(_, change)| change).filter(|_| table.domains.len() > 1).collect()
 }

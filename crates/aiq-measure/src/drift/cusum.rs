@@ -1,7 +1,8 @@
 //! A self-starting two-sided CUSUM over slots.
 //!
 //! Each slot is compared, task by task, with the mean of the slots before it. Only the tasks that the slot has
-//! are compared, so a missing cell moves nothing. After an alarm the baseline starts again from the change.
+//! are compared, so a missing cell moves nothing. After an alarm the baseline starts again with the next slot:
+//! the slots that raised it were picked for being extreme, and keeping them caused a third more false alarms.
 
 use super::{Direction, Thresholds};
 use crate::distribution::crossing;
@@ -9,6 +10,9 @@ use crate::table::Tally;
 
 /// What each slot must exceed, in standard deviations, to add to the evidence.
 const ALLOWANCE: f64 = 0.5;
+
+/// The slots after an alarm that help to date its start.
+const HINDSIGHT: usize = 8;
 
 /// The threshold that gives one false alarm in a direction for each `slots` slots.
 ///
@@ -35,6 +39,16 @@ pub struct Change {
     pub strong: Option<usize>,
 }
 
+/// How far a slot lies above the slots before it.
+#[derive(Clone, Copy)]
+struct Deviation {
+    /// In standard deviations.
+    z: f64,
+    /// Summed over this many tasks.
+    total: f64,
+    tasks: f64,
+}
+
 #[derive(Clone)]
 struct Baseline {
     tasks: Vec<Tally>,
@@ -49,10 +63,10 @@ impl Baseline {
         Self { tasks: vec![Tally::default(); tasks], slots: 0.0, excess: 0.0, weight: 0.0 }
     }
 
-    /// Takes in a slot, and says by how many standard deviations it lies above the slots before it.
+    /// Takes in a slot, and measures it unless none of its tasks has been seen.
     ///
     /// On complete slots the variance is the larger of the summed task variances and the variance of slot totals.
-    fn observe(&mut self, slot: &[Tally]) -> Option<f64> {
+    fn observe(&mut self, slot: &[Tally]) -> Option<Deviation> {
         let (mut total, mut variance, mut largest, mut shared) = (0.0, 0.0, 0.0_f64, 0.0);
         for &now in slot {
             let before = self.tasks[now.task];
@@ -77,7 +91,8 @@ impl Baseline {
         self.weight += shared * shared;
         variance += (self.excess / self.weight).max(0.0) * shared * shared * inflation;
         // Where scores almost never vary, one task that flips must not count as many deviations.
-        Some(if variance > 0.0 { total / variance.max(largest).sqrt() } else { 0.0 })
+        let z = if variance > 0.0 { total / variance.max(largest).sqrt() } else { 0.0 };
+        Some(Deviation { z, total, tasks: shared })
     }
 }
 
@@ -87,24 +102,30 @@ struct Evidence {
     direction: Direction,
     sum: f64,
     /// Each slot since then, with its deviation.
-    slots: Vec<(usize, f64)>,
+    slots: Vec<(usize, Deviation)>,
 }
 
 impl Evidence {
-    fn add(&mut self, slot: usize, z: f64) {
-        let z = z * self.direction.sign();
-        self.sum = (self.sum + z - ALLOWANCE).max(0.0);
-        if self.sum > 0.0 { self.slots.push((slot, z)) } else { self.slots.clear() }
+    fn add(&mut self, slot: usize, deviation: Deviation) {
+        self.sum = (self.sum + self.direction.sign() * deviation.z - ALLOWANCE).max(0.0);
+        if self.sum > 0.0 { self.slots.push((slot, deviation)) } else { self.slots.clear() }
     }
 
-    /// The slot from which the deviations are least likely to be chance.
-    fn start(&self) -> usize {
-        let (mut total, mut best) = (0.0, (f64::MIN, 0));
-        for (count, &(slot, z)) in self.slots.iter().rev().enumerate() {
-            total += z;
-            let score = total / ((count + 1) as f64).sqrt();
-            if score > best.0 {
-                best = (score, slot);
+    /// Where the stretch of slots around the alarm that is least likely to be chance begins. It is judged by
+    /// raw deviations, because a large change inflates the variance that it is measured by.
+    fn start(&self, mut baseline: Baseline, later: &[Vec<Tally>]) -> usize {
+        let later: Vec<_> = later.iter().take(HINDSIGHT).filter_map(|slot| baseline.observe(slot)).collect();
+        let mut best = (f64::MIN, 0);
+        for end in 0..=later.len() {
+            let (mut total, mut tasks) =
+                later[..end].iter().fold((0.0, 0.0), |sum, it| (sum.0 + it.total, sum.1 + it.tasks));
+            for &(slot, deviation) in self.slots.iter().rev() {
+                total += deviation.total;
+                tasks += deviation.tasks;
+                let score = self.direction.sign() * total / f64::sqrt(tasks);
+                if score > best.0 {
+                    best = (score, slot);
+                }
             }
         }
         best.1
@@ -121,31 +142,29 @@ impl Evidence {
         let mut slot = from;
         while self.sum <= threshold {
             slot += 1;
-            if let Some(z) = baseline.observe(series.get(slot).filter(|_| self.sum > 0.0)?) {
-                self.add(slot, z);
+            if let Some(deviation) = baseline.observe(series.get(slot).filter(|_| self.sum > 0.0)?) {
+                self.add(slot, deviation);
             }
         }
         Some(slot)
     }
 }
 
-/// Every alarm in order. Adding slots never withdraws or moves one, though it may make one strong.
+/// Every alarm in order. Adding slots never withdraws or moves one, though it may make one strong
+/// or date its start better.
 pub fn changes(series: &[Vec<Tally>], tasks: usize, thresholds: Thresholds) -> Vec<Change> {
     let fresh =
         || [Direction::Down, Direction::Up].map(|direction| Evidence { direction, sum: 0.0, slots: vec![] });
     let (mut baseline, mut sides) = (Baseline::new(tasks), fresh());
     let mut changes = Vec::new();
     for (slot, tallies) in series.iter().enumerate() {
-        let Some(z) = baseline.observe(tallies) else { continue };
-        sides.iter_mut().for_each(|side| side.add(slot, z));
+        let Some(deviation) = baseline.observe(tallies) else { continue };
+        sides.iter_mut().for_each(|side| side.add(slot, deviation));
         let Some(side) = sides.iter().find(|side| side.sum > thresholds.alarm) else { continue };
-        let (direction, start) = (side.direction, side.start());
+        let (direction, start) = (side.direction, side.start(baseline.clone(), &series[slot + 1..]));
         let strong = side.clone().passes(thresholds.strong, baseline, series, slot);
         changes.push(Change { direction, start, raised: slot, strong });
         (baseline, sides) = (Baseline::new(tasks), fresh());
-        for tallies in &series[start..=slot] {
-            baseline.observe(tallies);
-        }
     }
     changes
 }

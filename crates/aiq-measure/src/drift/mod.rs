@@ -2,6 +2,7 @@
 
 mod alarm;
 mod cusum;
+mod episode;
 mod timeline;
 
 use std::collections::BTreeMap;

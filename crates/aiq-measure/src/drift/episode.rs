@@ -1,0 +1,76 @@
+//! How long each change lasted.
+//!
+//! A brief outage, or a false alarm, is often over before the CUSUM has a new baseline to see the return by.
+//! So the slots after each alarm are searched for the likeliest point of return to the old level.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::cusum::Change;
+use crate::paired::{self, Pair};
+use crate::table::Tally;
+
+/// A return is believed once it is this many standard errors large, or has held for this many slots.
+const CLEAR_RETURN: f64 = 3.0;
+const LASTING_RETURN: usize = 14;
+
+pub struct Episode {
+    /// Each task while the change lasted, and before it.
+    pub pairs: Vec<Pair>,
+    /// Whether the newest level is nearer to the changed one than to the one before.
+    pub standing: bool,
+}
+
+/// Each task over some slots.
+fn pool(series: &[Vec<Tally>], slots: Range<usize>) -> Vec<Tally> {
+    let mut tasks: BTreeMap<_, Tally> = BTreeMap::new();
+    for &tally in series[slots].iter().flatten() {
+        tasks.entry(tally.task).and_modify(|all| *all = all.join(tally)).or_insert(tally);
+    }
+    tasks.into_values().collect()
+}
+
+fn shift(level: &[Tally], before: &[Tally]) -> paired::Test {
+    paired::test_mean(&paired::pairs(level.iter().copied(), before))
+}
+
+/// The first slot back at the level `before`, if the change went back before `end`.
+fn comeback(series: &[Vec<Tally>], change: &Change, end: usize, before: &[Tally]) -> Option<usize> {
+    let sign = change.direction.sign();
+    let (mut total, mut cells, mut best) = (0.0, 0.0, (f64::MIN, end));
+    for (slot, tallies) in series.iter().enumerate().take(end).skip(change.start) {
+        for pair in paired::pairs(tallies.iter().copied(), before) {
+            total += sign * pair.difference();
+            cells += 1.0;
+        }
+        let score = total / f64::sqrt(cells);
+        if score >= best.0 {
+            best = (score, slot + 1);
+        }
+    }
+    let (changed, rest) = (pool(series, change.start..best.1), pool(series, best.1..end));
+    let back = shift(&changed, &rest);
+    let nearer_to_before = sign * back.difference > sign * shift(&changed, before).difference / 2.0;
+    let believed = sign * back.difference > CLEAR_RETURN * back.se || end - best.1 >= LASTING_RETURN;
+    (best.1 < end && nearer_to_before && believed).then_some(best.1)
+}
+
+pub fn episodes(series: &[Vec<Tally>], changes: &[Change]) -> Vec<Episode> {
+    let starts = changes.iter().map(|change| change.start);
+    let edges: Vec<_> = [0].into_iter().chain(starts).chain([series.len()]).collect();
+    let mut newest = 0..series.len();
+    let mut found = Vec::new();
+    for (change, edges) in changes.iter().zip(edges.windows(3)) {
+        let before = pool(series, edges[0]..edges[1]);
+        let back = comeback(series, change, edges[2], &before);
+        newest = back.unwrap_or(edges[1])..edges[2];
+        found.push((paired::pairs(pool(series, edges[1]..back.unwrap_or(edges[2])), &before), before, back));
+    }
+    let newest = if found.is_empty() { Vec::new() } else { pool(series, newest) };
+    let episode = |((pairs, before, back), change): ((Vec<Pair>, Vec<Tally>, Option<usize>), &Change)| {
+        let remaining = change.direction.sign() * shift(&newest, &before).difference;
+        let standing = back.is_none() && remaining > paired::test_mean(&pairs).difference.abs() / 2.0;
+        Episode { pairs, standing }
+    };
+    found.into_iter().zip(changes).map(episode).collect()
+}

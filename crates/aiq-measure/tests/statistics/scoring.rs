@@ -1,0 +1,94 @@
+use aiq_evidence::{Bank, TaskId};
+use aiq_measure::{Random, next_task};
+
+use crate::common::{Corpus, Trials, sigmoid};
+use crate::{matrix, near, read};
+
+fn bank(difficulty: &[f64]) -> Bank {
+    let tasks = (0..difficulty.len()).map(|task| format!("t{task:02}")).collect();
+    Corpus { tasks, difficulty: difficulty.to_vec() }.bank()
+}
+
+#[test]
+fn quality_weighs_domains_equally_and_counts_a_repeated_task_once() {
+    let table = read(
+        "config,task,score,domain,repeat\n\
+         a,t1,1,x,1\na,t1,1,x,2\na,t1,1,x,3\na,t2,0,x,1\na,t3,0.5,x,1\na,t4,0.25,y,1\n",
+    );
+    let line = &table.unwrap().leaderboard(None).unwrap()[0];
+    near(line.quality.unwrap(), 37.5);
+    assert_eq!((line.strict_pass.passed, line.strict_pass.n, line.aiq), (3, 6, None));
+}
+
+#[test]
+fn theta_and_both_standard_errors_follow_their_formulas() {
+    let (scores, difficulty) = ([1.0, 0.75, 0.0, 1.0], [-1.0, 0.5, 2.0, -1.5]);
+    let aiq = matrix(&[("a", &scores)]).leaderboard(Some(&bank(&difficulty))).unwrap()[0].aiq.unwrap();
+    let sum = |term: fn(f64, f64) -> f64| -> f64 {
+        scores.iter().zip(difficulty).map(|(&y, b)| term(y, sigmoid(aiq.theta - b))).sum()
+    };
+    let information = sum(|_, p| p * (1.0 - p)) + 1.0 / 9.0;
+    near(sum(|y, p| y - p), aiq.theta / 9.0);
+    near(aiq.se, 1.0 / information.sqrt());
+    near(aiq.sandwich_se, sum(|y, p| (y - p) * (y - p)).sqrt() / information);
+    near(aiq.low, 100.0 * sigmoid(aiq.theta - 1.959964 * aiq.se));
+}
+
+#[test]
+fn an_incomplete_configuration_has_a_range_and_no_rank() {
+    let table = read("config,task,score\na,1,1\na,2,1\na,3,\nb,1,1\nb,2,0\nb,3,0\nb,4,0\n").unwrap();
+    let lines = table.leaderboard(None).unwrap();
+    assert_eq!((lines[0].rank, lines[0].missing, lines[0].quality_range), (None, 2, Some([50.0, 100.0])));
+    assert_eq!((lines[1].rank, lines[1].quality_range), (Some(1), None));
+}
+
+#[test]
+fn the_task_mix_interval_is_that_of_resampling_tasks() {
+    // The 2.5% and 97.5% points of a binomial with n = 40 and p = 0.5 are 14 and 26.
+    let scores: Vec<_> = (0..40).map(|task| f64::from(task % 2)).collect();
+    let lines = matrix(&[("a", &scores), ("b", &[0.3; 40])]).leaderboard(None).unwrap();
+    assert_eq!(lines[0].task_mix, Some([35.0, 65.0]));
+    lines[1].task_mix.unwrap().into_iter().for_each(|end| near(end, 30.0));
+}
+
+/// Packages sign this interval, so a change here needs a new aggregate scorer version.
+#[test]
+fn the_task_mix_draws_never_change() {
+    let scores: Vec<_> = (0..30).map(|task| f64::from(task * task) / 997.0).collect();
+    let [low, high] = matrix(&[("a", &scores)]).leaderboard(None).unwrap()[0].task_mix.unwrap();
+    assert_eq!([low, high].map(|end| (end * 1e9).round() as i64), [19_562_019_392, 38_217_987_295]);
+}
+
+#[test]
+fn ranks_are_tied_until_the_data_separate_them() {
+    let passing = |count| (0..60).map(|task| f64::from(u8::from(task < count))).collect::<Vec<_>>();
+    let table = matrix(&[("a", &passing(50)), ("b", &passing(48)), ("c", &passing(10)), ("d", &passing(50))]);
+    let ranks: Vec<_> =
+        table.leaderboard(None).unwrap().iter().map(|it| it.rank.zip(it.tied_ranks).unwrap()).collect();
+    assert_eq!(ranks, [(1, [1, 3]), (3, [1, 3]), (4, [4, 4]), (1, [1, 3])]);
+}
+
+#[test]
+fn the_next_task_follows_the_scores_and_a_null_only_uses_one_up() {
+    let bank = bank(&[-2.0, 0.1, 2.0, -0.3]);
+    let tasks: Vec<TaskId> = bank.difficulty.keys().cloned().collect();
+    assert_eq!(next_task(&bank, &tasks, &[]).as_ref(), Some(&tasks[1]));
+    for (score, next) in [(Some(1.0), 2), (Some(0.0), 0), (None, 3)] {
+        assert_eq!(next_task(&bank, &tasks, &[(tasks[1].clone(), score)]).as_ref(), Some(&tasks[next]));
+    }
+    assert_eq!(next_task(&bank, &tasks[..1], &[(tasks[0].clone(), None)]), None);
+}
+
+#[test]
+fn adaptive_tasks_are_more_precise_than_as_many_random_ones() {
+    let mut random = Random::new(1);
+    let corpus = Corpus::with_spread(&mut random, 500, 3.0);
+    let mut trials = Trials::new(&corpus);
+    trials.run(&mut random, "a", 0, &corpus.chances(1.0));
+    trials.run(&mut random, "b", 0, &corpus.chances(1.0)[..36]);
+    let (table, bank) = (trials.table(), corpus.bank());
+    let plain = table.leaderboard(Some(&bank)).unwrap()[1].aiq.unwrap();
+    let adaptive = &table.replay_adaptive(&bank, 36).unwrap().table.leaderboard(Some(&bank)).unwrap()[0];
+    assert_eq!((adaptive.scored, adaptive.missing), (36, 0));
+    assert!(adaptive.aiq.unwrap().se < 0.8 * plain.se);
+}
