@@ -125,7 +125,7 @@ impl Table {
             low,
             high,
             p: test.p,
-            detectable: DETECTABLE * se,
+            detectable: (DETECTABLE * se).max(100.0 * least_significant(&pairs)),
             more_repeats: if outcome == Outcome::Undecided { more_repeats(&test, &pairs) } else { Some(0) },
             over_tasks: margin_over_tasks(&test, &pairs).map(|half| around((100.0 * half).max(Z * se))),
             paired_tasks: pairs.len(),
@@ -161,13 +161,22 @@ impl Table {
 fn honest_se(test: &Test, pairs: &[Pair]) -> f64 {
     if test.se == 0.0 {
         // Nothing varied. Answer as if one score had gone the other way.
-        let repeats = mean(pairs.iter().map(|pair| pair.a.n.min(pair.b.n))).unwrap_or(1.0);
-        return 1.0 / (repeats * pairs.len() as f64);
+        return 1.0 / paired_scores(pairs);
     }
     if test.p >= ALPHA && normal_tails(test.difference / test.se) < ALPHA {
         return test.difference.abs() / crossing(1.0, Z, |z| normal_tails(z) - test.p);
     }
     test.se
+}
+
+fn paired_scores(pairs: &[Pair]) -> f64 {
+    pairs.iter().map(|pair| pair.a.n.min(pair.b.n)).sum()
+}
+
+/// However little the scores vary, six of them must go one way before chance is ruled out.
+fn least_significant(pairs: &[Pair]) -> f64 {
+    let gaps = pairs.iter().map(|pair| pair.difference().abs()).filter(|&gap| gap > ROUNDING);
+    6.0 * mean(gaps).unwrap_or(1.0) / paired_scores(pairs)
 }
 
 fn more_repeats(test: &Test, pairs: &[Pair]) -> Option<u64> {

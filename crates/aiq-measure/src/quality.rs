@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use aiq_evidence::Fixed;
+
 use crate::Table;
 use crate::table::Tally;
 
@@ -19,8 +21,10 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     (n > 0.0).then(|| sum / n)
 }
 
+/// Rounded to billionths, as a package signs it.
 pub fn quality(domains: &BTreeMap<usize, Vec<f64>>) -> Option<f64> {
-    mean(domains.values().filter_map(|tasks| mean(tasks.iter().copied()))).map(|mean| 100.0 * mean)
+    let mean = mean(domains.values().filter_map(|tasks| mean(tasks.iter().copied())))?;
+    Some(Fixed::round(100.0 * mean).to_f64())
 }
 
 /// Each task's share of quality, when every task has a score.

@@ -55,7 +55,8 @@ fn five_tasks_to_none_is_not_yet_significant() {
 fn identical_results_claim_no_certainty() {
     let level = contest(0, 0, 1);
     assert_eq!((level.difference, level.p, level.more_repeats), (0.0, 1.0, None));
-    assert!(level.low < 0.0 && level.detectable > 0.0);
+    assert!(level.low < 0.0);
+    near(level.detectable, contest(6, 0, 1).difference);
 }
 
 #[test]
