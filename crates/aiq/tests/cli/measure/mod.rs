@@ -1,1 +1,11 @@
 //! `calibrate`, `score`, `compare` and `drift`.
+
+mod files;
+mod runs;
+
+use serde_json::Value;
+
+/// One field of each item in a list.
+fn each(list: &Value, field: &str) -> Value {
+    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+}
