@@ -48,6 +48,7 @@ def write(configs: int, tasks: int, file: str) -> None:
 
 def fit_with_girth(configs: int, tasks: int) -> None:
     scores, girth = matrix(configs, tasks), importlib.import_module("girth")
+    importlib.import_module("numpy").seterr(divide="ignore")
     start = time.process_time()
     difficulty = girth.rasch_mml(scores)["Difficulty"]
     print(json.dumps({"fit": time.process_time() - start, "difficulty": difficulty.tolist()}))

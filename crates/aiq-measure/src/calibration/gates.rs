@@ -7,6 +7,7 @@ use aiq_evidence::TaskId;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::signal;
 use super::tasks::{TaskFit, is_mid_scale};
 use crate::distribution::sigmoid;
 use crate::quality::{self, mean};
@@ -16,7 +17,6 @@ use crate::{Table, counted, some_of};
 const MOST_AT_AN_END: f64 = 0.10;
 const LEAST_NON_UNIFORM: f64 = 0.50;
 const LEAST_SPREAD: f64 = 3.0;
-const SIGNAL_LEVEL: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -77,7 +77,7 @@ pub fn judge(table: &Table, theta: &[f64], tasks: &[TaskFit]) -> Vec<Gate> {
         let advice = format!("{advice} at least {excess} of {}", some_of(&stuck));
         Gate::new(id, share, excess == 0, rule, advice, stuck)
     };
-    let p = super::signal::p_value(table);
+    let p = signal::p_value(table);
     let no_signal =
         "the configurations could be one and the same; add a stronger or weaker one, or more repeats";
     vec![
@@ -95,7 +95,7 @@ pub fn judge(table: &Table, theta: &[f64], tasks: &[TaskFit]) -> Vec<Gate> {
         Gate::new(
             GateId::Signal,
             p,
-            p < SIGNAL_LEVEL,
+            p < signal::LEVEL,
             "configurations differ at p < 0.01",
             no_signal.into(),
             vec![],
@@ -109,16 +109,16 @@ fn ids<'a>(tasks: impl IntoIterator<Item = &'a TaskFit>) -> Vec<TaskId> {
 
 /// Names the tasks under the direction in which each should move.
 fn directions(tasks: &[&TaskFit]) -> String {
-    let group = |(label, belongs): (&str, fn(f64) -> bool)| {
+    let group = |label: &str, belongs: fn(f64) -> bool| {
         let names = ids(tasks.iter().copied().filter(|task| belongs(task.mean)));
         (!names.is_empty()).then(|| format!("{label}: {}", some_of(&names)))
     };
-    let groups: [(&str, fn(f64) -> bool); 3] = [
-        ("too hard", |mean| mean < 0.5 && !is_mid_scale(mean)),
-        ("too easy", |mean| mean > 0.5 && !is_mid_scale(mean)),
-        ("the same partial score for everyone", is_mid_scale),
+    let groups = [
+        group("too hard", |mean| mean < 0.5 && !is_mid_scale(mean)),
+        group("too easy", |mean| mean > 0.5 && !is_mid_scale(mean)),
+        group("the same partial score for everyone", is_mid_scale),
     ];
-    groups.into_iter().filter_map(group).collect::<Vec<_>>().join("; ")
+    groups.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
 fn complete(table: &Table) -> Gate {

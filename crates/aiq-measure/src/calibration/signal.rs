@@ -4,6 +4,11 @@ use crate::distribution::chi_squared_tail;
 use crate::table::Tally;
 use crate::{Random, Table};
 
+/// The signal gate passes below this p-value.
+pub const LEVEL: f64 = 0.01;
+/// From this p-value up to the level, the chi-squared limit is too rough to decide alone: it admitted
+/// slightly more than 1% of coin flips.
+const NARROW: f64 = 0.002;
 const SEED: u64 = 2;
 const PERMUTATIONS: u32 = 1999;
 /// Permuting stops once this many shuffles match the data, as p is then clearly large (Besag and Clifford).
@@ -32,10 +37,17 @@ pub fn p_value(table: &Table) -> f64 {
         return 1.0;
     }
     let binary = table.rows.iter().all(|row| row.value == 0.0 || row.value == 1.0);
-    if binary || table.rows.len() > MOST_PERMUTED {
-        return chi_squared_tail(observed * (compared - 1) as f64 / compared as f64, compared - 1);
+    let limit = chi_squared_tail(observed * (compared - 1) as f64 / compared as f64, compared - 1);
+    if table.rows.len() > MOST_PERMUTED || (binary && !(NARROW..LEVEL).contains(&limit)) {
+        return limit;
     }
+    let permuted = permute(table, &tasks, |leads| spread(leads) >= observed * (1.0 - 1e-9));
+    if binary { permuted.max(limit) } else { permuted }
+}
 
+/// The chance that dealing each task's scores at random gives leads that are `as_extreme`.
+fn permute(table: &Table, tasks: &[Tally], as_extreme: impl Fn(&[f64]) -> bool) -> f64 {
+    let mut leads = vec![0.0; table.configs.len()];
     let mut hands = vec![(Vec::new(), Vec::new()); tasks.len()];
     for row in table.rows.iter().filter(|row| row.score().is_some()) {
         let (owners, scores) = &mut hands[row.task as usize];
@@ -49,7 +61,7 @@ pub fn p_value(table: &Table) -> f64 {
             random.shuffle(scores);
             owners.iter().zip(scores).for_each(|(&owner, score)| leads[owner] += *score);
         }
-        matches += u32::from(spread(&leads) >= observed * (1.0 - 1e-9));
+        matches += u32::from(as_extreme(&leads));
         if matches == ENOUGH_MATCHES {
             return f64::from(matches) / f64::from(done);
         }

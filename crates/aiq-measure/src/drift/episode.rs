@@ -58,19 +58,20 @@ fn comeback(series: &[Vec<Tally>], change: &Change, end: usize, before: &[Tally]
 pub fn episodes(series: &[Vec<Tally>], changes: &[Change]) -> Vec<Episode> {
     let starts = changes.iter().map(|change| change.start);
     let edges: Vec<_> = [0].into_iter().chain(starts).chain([series.len()]).collect();
-    let mut newest = 0..series.len();
-    let mut found = Vec::new();
+    let mut newest = 0..0;
+    let (mut episodes, mut befores) = (Vec::new(), Vec::new());
     for (change, edges) in changes.iter().zip(edges.windows(3)) {
         let before = pool(series, edges[0]..edges[1]);
         let back = comeback(series, change, edges[2], &before);
+        let pairs = paired::pairs(pool(series, edges[1]..back.unwrap_or(edges[2])), &before);
+        episodes.push(Episode { pairs, standing: back.is_none() });
+        befores.push(before);
         newest = back.unwrap_or(edges[1])..edges[2];
-        found.push((paired::pairs(pool(series, edges[1]..back.unwrap_or(edges[2])), &before), before, back));
     }
-    let newest = if found.is_empty() { Vec::new() } else { pool(series, newest) };
-    let episode = |((pairs, before, back), change): ((Vec<Pair>, Vec<Tally>, Option<usize>), &Change)| {
+    let newest = pool(series, newest);
+    for ((episode, before), change) in episodes.iter_mut().zip(befores).zip(changes) {
         let remaining = change.direction.sign() * shift(&newest, &before).difference;
-        let standing = back.is_none() && remaining > paired::test_mean(&pairs).difference.abs() / 2.0;
-        Episode { pairs, standing }
-    };
-    found.into_iter().zip(changes).map(episode).collect()
+        episode.standing &= remaining > paired::test_mean(&episode.pairs).difference.abs() / 2.0;
+    }
+    episodes
 }
