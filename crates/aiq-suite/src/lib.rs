@@ -9,6 +9,7 @@ mod documentation_communication;
 mod files;
 mod instruction_following;
 pub mod kit;
+mod mint;
 mod planning_execution;
 mod reliability_recovery;
 mod repository_understanding;
@@ -18,6 +19,7 @@ mod tool_use;
 pub use files::{File, Files};
 pub use kit::Level;
 use kit::{Random, Task};
+pub use mint::{Mint, RECORD};
 
 /// Keys every random draw. It changes whenever a released seed would mint other bytes.
 pub const VERSION: &str = "core-1";

@@ -125,13 +125,16 @@ fn ordered(folder: &Path, names: BTreeSet<String>, problems: &mut Vec<Problem>) 
         return names.into_iter().collect();
     }
     let listed = toml_file::read(&manifest, |root| {
-        root.allow(&["version", "tasks"]);
+        root.allow(&["version", "tasks", "allow_unlisted"]);
         root.version(VERSION);
         let listed: Vec<String> = root.require("tasks")?;
         let mut unlisted = names.clone();
         for name in listed.iter().filter(|name| !unlisted.remove(*name)) {
             let fault = if names.contains(name) { "is listed twice" } else { "is listed and has no folder" };
             root.problem("tasks", format!("the task {name:?} {fault}"));
+        }
+        if root.get("allow_unlisted") == Some(true) {
+            return Some(listed.into_iter().chain(unlisted).collect());
         }
         for name in unlisted {
             root.problem("tasks", format!("the task {name:?} has a folder and is not listed; add it"));

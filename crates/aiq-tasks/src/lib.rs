@@ -12,7 +12,7 @@ mod execution;
 pub mod humaneval;
 mod layout;
 mod matcher;
-mod new_folder;
+pub mod new_folder;
 mod runtime;
 pub mod scaffold;
 mod task;

@@ -27,6 +27,8 @@ pub enum Command {
         #[command(flatten)]
         sandbox: SandboxChoice,
     },
+    /// Generate the private AIQ Core corpus from a secret seed
+    Mint(super::mint::Options),
     /// Turn another benchmark into a corpus
     #[command(subcommand)]
     Import(Benchmark),
@@ -50,6 +52,7 @@ impl Command {
     pub fn execute(self, output: Output) -> Result<Verdict> {
         match self {
             Self::Check { folder, jobs, sandbox } => check(&folder, jobs, sandbox.isolation(), output),
+            Self::Mint(options) => options.execute(output),
             Self::Import(Benchmark::Humaneval { source, out, sandbox }) => {
                 let import = humaneval::import(&source, &out, sandbox.isolation())?;
                 output.print(&import, |import| output::printable(&imported(import, &out)));

@@ -7,6 +7,7 @@ mod doctor;
 mod drift;
 mod export;
 mod init;
+mod mint;
 mod run;
 mod run_plan;
 mod run_report;

@@ -5,5 +5,6 @@ mod architecture;
 mod measure;
 mod runs;
 mod schemas;
+mod suite;
 mod support;
 mod tasks;

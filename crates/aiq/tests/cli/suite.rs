@@ -1,0 +1,93 @@
+//! `aiq corpus mint`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::support::{Project, Ran};
+
+const SEED: &str = "a \"quoted\" sécret\\";
+
+fn contents(project: &Project, corpus: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+    let root = project.path(corpus);
+    let paths = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
+    let files = paths.filter(|path| path.is_file());
+    files.map(|path| (path.strip_prefix(&root).unwrap().into(), fs::read(path).unwrap())).collect()
+}
+
+fn record(project: &Project, corpus: &str) -> toml::Table {
+    project.read(&format!("{corpus}/mint.toml")).parse().unwrap()
+}
+
+fn first_task() -> &'static str {
+    aiq_suite::entries().next().unwrap().generator.id
+}
+
+#[test]
+fn a_minted_corpus_is_sound_and_takes_an_added_task() {
+    let project = Project::new();
+    let minted = project.json(&["corpus", "mint", "--out", "core", "--seed", SEED], 0);
+    project.aiq(&["task", "new", "core/a-private-task"]).exits(0);
+    let audit = project.json(&["corpus", "check", "core"], 0);
+    let ids = |document: &serde_json::Value| -> Vec<_> {
+        document["tasks"].as_array().unwrap().iter().map(|task| task["id"].clone()).collect()
+    };
+    assert_eq!(ids(&audit), [ids(&minted), vec!["a-private-task".into()]].concat());
+    assert_eq!(audit["warnings"], serde_json::json!([]));
+}
+
+#[test]
+fn the_seed_is_only_in_a_private_record_that_git_ignores() {
+    let project = Project::new();
+    let ran = project.aiq(&["corpus", "mint", "--out", "one"]).exits(0);
+    let document = project.json(&["corpus", "mint", "--out", "two"], 0);
+    let [one, two] =
+        ["one", "two"].map(|corpus| record(&project, corpus)["seed"].as_str().unwrap().to_owned());
+    assert!(one.len() == 64 && one != two);
+    assert!(!format!("{ran:?}").contains(&one) && !document.to_string().contains(&two));
+    let mut files = contents(&project, "one");
+    files.retain(|_, bytes| String::from_utf8_lossy(bytes).contains(&one));
+    assert_eq!(files.into_keys().collect::<Vec<_>>(), [PathBuf::from("mint.toml")]);
+    assert_eq!(project.path("one/mint.toml").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+
+    let git = |arguments: &[&str]| Ran::of(Command::new("git").args(arguments).current_dir(project.path("")));
+    git(&["init"]).exits(0);
+    assert_eq!(git(&["status", "--porcelain"]).exits(0).stdout, "");
+}
+
+#[test]
+fn a_seed_gives_the_same_bytes_and_a_task_level_changes_only_that_task() {
+    let project = Project::new();
+    let (id, mint) = (first_task(), ["corpus", "mint", "--seed", SEED, "--level", "1", "--out"]);
+    project.aiq(&[&mint[..], &["plain"]].concat()).exits(0);
+    project.aiq(&[&mint[..], &["raised", "--task-level", &format!("{id}=5")]].concat()).exits(0);
+    let [mut plain, mut raised] = ["plain", "raised"].map(|corpus| contents(&project, corpus));
+    assert!(contents(&project, &format!("plain/{id}")) != contents(&project, &format!("raised/{id}")));
+    for files in [&mut plain, &mut raised] {
+        files.retain(|path, _| !path.starts_with(id) && !path.starts_with("mint.toml"));
+    }
+    assert!(plain == raised);
+    let record = record(&project, "raised");
+    assert_eq!((record["seed"].as_str(), record["levels"][id].as_integer()), (Some(SEED), Some(5)));
+}
+
+#[test]
+fn a_refused_mint_writes_nothing() {
+    let project = Project::new();
+    let [low, high] = [1, 2].map(|level| format!("--task-level={}={level}", first_task()));
+    for (arguments, message) in [
+        (&["--level", "6"][..], "a level is 1, 2, 3, 4 or 5"),
+        (&["--seed", " "], "the seed is empty"),
+        (&["--task-level", "nothing=2"], "no task \"nothing\""),
+        (&["--task-level", "2"], "a task's id"),
+        (&[&low, &high], "two levels"),
+    ] {
+        project.aiq(&[&["corpus", "mint", "--out", "core"], arguments].concat()).exits(2).says(message);
+        assert!(!project.path("core").exists());
+    }
+    project.write("core/notes.txt", "mine");
+    project.aiq(&["corpus", "mint", "--out", "core"]).exits(2).says("already exists");
+    assert_eq!(contents(&project, "core").len(), 1);
+}
