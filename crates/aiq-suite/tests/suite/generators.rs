@@ -1,0 +1,43 @@
+//! What holds of every generator. The builder itself panics on a task of the wrong shape.
+
+use std::collections::BTreeSet;
+
+use aiq_suite::{Files, Level, entries};
+
+const MAX_WORKSPACE_FILES: usize = 300;
+const MAX_WORKSPACE_BYTES: usize = 2 << 20;
+
+fn under<'a>(files: &'a Files, folder: &str) -> Vec<&'a [u8]> {
+    files.0.iter().filter(|(path, _)| path.starts_with(folder)).map(|(_, file)| &file.bytes[..]).collect()
+}
+
+#[test]
+fn ids_are_unique_and_plain() {
+    let mut seen = BTreeSet::new();
+    for id in entries().map(|entry| entry.generator.id) {
+        assert!(seen.insert(id), "two tasks are called {id}");
+        assert!(id.chars().all(|it| matches!(it, 'a'..='z' | '0'..='9' | '-')), "{id}");
+    }
+}
+
+#[test]
+fn every_level_mints_and_each_seed_has_its_own_answer() {
+    for entry in entries() {
+        for level in Level::ALL {
+            let [one, two] = ["one", "two"].map(|seed| entry.mint(&format!("{seed} {level}"), level));
+            let id = entry.generator.id;
+            assert!(under(&one, "acceptance/gold/") != under(&two, "acceptance/gold/"), "{id} at {level}");
+        }
+    }
+}
+
+#[test]
+fn the_default_level_is_repeatable_and_small() {
+    for entry in entries() {
+        let (id, files) = (entry.generator.id, entry.mint("again", Level::default()));
+        assert!(files == entry.mint("again", Level::default()), "{id} is not repeatable");
+        let workspace = under(&files, "workspace/");
+        assert!(workspace.len() <= MAX_WORKSPACE_FILES, "{id} has {} files", workspace.len());
+        assert!(workspace.concat().len() <= MAX_WORKSPACE_BYTES, "{id} is too large");
+    }
+}
