@@ -1,4 +1,4 @@
-//! Google's Gemini CLI. Its own tool sandbox does not start inside AIQ's, so its commands share the cell with it.
+//! Google's Gemini CLI. Its own tool sandbox can fail to start inside AIQ's, so its commands share the cell with it.
 
 mod stream;
 
