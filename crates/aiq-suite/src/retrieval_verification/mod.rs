@@ -1,5 +1,7 @@
 //! Checking claims against dated, conflicting sources.
 
+mod retention_claims;
+
 use crate::Generator;
 
-pub const GENERATORS: &[Generator] = &[];
+pub const GENERATORS: &[Generator] = &[retention_claims::GENERATOR];
