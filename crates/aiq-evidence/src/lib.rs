@@ -23,6 +23,7 @@ mod problem;
 mod run;
 mod statement;
 mod time;
+pub mod tool_type;
 mod usage;
 
 pub use aggregate::{Aggregate, Fixed};

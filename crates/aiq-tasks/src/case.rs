@@ -1,8 +1,9 @@
 //! An answer that lies in a folder: an acceptance case, or work to be graded by hand.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use aiq_evidence::{Changes, Problems, ToolUse, WorkPath};
+use aiq_evidence::{Changes, Problems, ToolUse, WorkPath, tool_type};
 use aiq_sandbox::Snapshot;
 use miette::{Result, bail};
 
@@ -15,7 +16,6 @@ use crate::work::{Content, Work};
 pub const CASE_FILE: &str = "aiq-case.toml";
 /// What keeps an empty acceptance folder in Git.
 const PLACEHOLDERS: [&str; 2] = [".gitkeep", ".keep"];
-const COMMAND_CALL: &str = "command";
 
 /// How a folder relates to the task's workspace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +31,8 @@ pub struct Case {
     pub work: Work,
     /// The score that the case is meant to get.
     pub declared: Option<f64>,
+    /// The ids of exactly the checks that it is meant to fail.
+    pub fails: Option<BTreeSet<String>>,
 }
 
 #[derive(Default)]
@@ -39,6 +41,7 @@ struct Declarations {
     delete: Vec<WorkPath>,
     tools: ToolUse,
     score: Option<f64>,
+    fails: Option<BTreeSet<String>>,
 }
 
 impl Case {
@@ -72,6 +75,7 @@ impl Case {
         Self {
             work: Work { workspace, changes, response, tools: Some(declarations.tools) },
             declared: declarations.score,
+            fails: declarations.fails,
         }
     }
 
@@ -91,7 +95,7 @@ impl Declarations {
             return Ok(Self::default());
         }
         toml_file::read(path, |root| {
-            root.allow(&["version", "response", "delete", "commands", "calls", "score"]);
+            root.allow(&["version", "response", "delete", "commands", "calls", "score", "fails"]);
             root.version(1);
             let deleted = |typed: String| {
                 let path = root.accept("delete", layout::work_path(typed.trim_end_matches('/')))?;
@@ -109,6 +113,7 @@ impl Declarations {
                 delete: root.one_or_more("delete").into_iter().flatten().filter_map(deleted).collect(),
                 tools: tools(root),
                 score,
+                fails: root.one_or_more("fails").map(BTreeSet::from_iter),
             })
         })
     }
@@ -124,6 +129,6 @@ fn tools(root: &Table) -> ToolUse {
 }
 
 fn record(tools: &mut ToolUse, command: &str) {
-    *tools.calls.entry(COMMAND_CALL.into()).or_default() += 1;
+    *tools.calls.entry(tool_type::COMMAND.into()).or_default() += 1;
     *tools.commands.entry(ToolUse::command_digest(command)).or_default() += 1;
 }

@@ -1,6 +1,7 @@
 //! Applies a task's checks to an answer.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::time::Instant;
 
 use aiq_evidence::{Answer, Artifacts, CheckNote, CheckResult, Digest, ToolUse};
@@ -39,10 +40,17 @@ impl Task {
 
     /// Judges work from any source by the rules of [`Task::judge`].
     pub fn grade(&self, sandbox: &Sandbox, work: &Work) -> Result<Verdict> {
-        Ok(self.grade_with_usage(sandbox, work)?.0)
+        let execute = |script: &str| Execution::of(script, self, sandbox, &work.workspace).map(Rc::new);
+        Ok(self.grade_by(sandbox, work, execute)?.0)
     }
 
-    pub(crate) fn grade_with_usage(&self, sandbox: &Sandbox, work: &Work) -> Result<(Verdict, Usage)> {
+    /// `execute` gives the outcome of a script on the work.
+    pub(crate) fn grade_by(
+        &self,
+        sandbox: &Sandbox,
+        work: &Work,
+        execute: impl Fn(&str) -> Result<Rc<Execution>>,
+    ) -> Result<(Verdict, Usage)> {
         let (started, mut usage) = (Instant::now(), Usage::default());
         if self.needs_tools() && work.tools.is_none() {
             return Ok((Verdict::NoToolEvidence, usage));
@@ -53,7 +61,7 @@ impl Task {
             let finding = match &check.subject {
                 Subject::Run(..) if findings.contains_key(&index) => continue,
                 Subject::Run(script, _) => {
-                    let execution = Execution::of(script, self, sandbox, &work.workspace)?;
+                    let execution = execute(script)?;
                     if let Some(boundary) = execution.crossed {
                         return Ok((Verdict::Stopped(boundary), usage));
                     }

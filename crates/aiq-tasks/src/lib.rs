@@ -2,7 +2,6 @@
 //!
 //! [`Corpus::load`] is the one loader and [`Task::judge`] the one evaluator, for runner and verifier alike.
 
-mod acceptance;
 mod audit;
 mod case;
 mod check;
@@ -21,8 +20,7 @@ pub mod toml_file;
 mod verdict;
 mod work;
 
-pub use acceptance::{CLASSES, Proof};
-pub use audit::Audit;
+pub use audit::{Audit, CLASSES, Proof};
 pub use case::{CASE_FILE, Case, Coverage};
 pub use corpus::{Corpus, MANIFEST};
 pub use task::Task;

@@ -21,9 +21,13 @@ pub struct Task {
     pub id: TaskId,
     pub title: String,
     pub domain: String,
+    /// How hard the task is meant to be, from 1 to 5.
+    pub level: Option<u32>,
     pub prompt: String,
     /// Binds everything that the agent or the evaluator reads, wherever the task lies.
     pub digest: Digest,
+    /// Binds the part of that which only the evaluator reads.
+    pub evaluator: Digest,
     pub workspace: Snapshot,
     /// The folder as the user named it.
     pub folder: PathBuf,
@@ -49,9 +53,9 @@ impl Task {
         let mut problems = Vec::new();
         let definition = layout.text(DEFINITION).map_err(Problems::from).and_then(|_| {
             toml_file::read(&folder.join(DEFINITION), |root| {
-                root.allow(&["version", "title", "domain", "requires", "budget", "check"]);
+                root.allow(&["version", "title", "domain", "level", "requires", "budget", "check"]);
                 root.version(VERSION);
-                Some((label(root, "title"), label(root, "domain"), Rubric::read(root, &layout)))
+                Some((label(root, "title"), label(root, "domain"), level(root), Rubric::read(root, &layout)))
             })
         });
         let definition = definition.map_err(|found| problems.extend(found.0)).ok();
@@ -65,24 +69,31 @@ impl Task {
         }
         let [workspace, hidden, expected] =
             [WORKSPACE, HIDDEN, EXPECTED].map(|name| layout.part(name, &mut problems));
-        let (Some((title, domain, rubric)), Some(prompt), []) = (definition, prompt, problems.as_slice())
+        let (Some((title, domain, level, rubric)), Some(prompt), []) = (definition, prompt, problems.as_slice())
         else {
             return Err(Problems(problems));
         };
+        let mut texts = layout.into_texts();
+        let (hidden_files, expected_files) = (without_folders(&hidden), without_folders(&expected));
         let digest = Digest::of_json(&json!({
             "version": VERSION,
-            "texts": layout.into_texts(),
+            "texts": texts,
             "workspace": workspace.tree(),
-            "hidden": without_folders(&hidden),
-            "expected": without_folders(&expected),
+            "hidden": hidden_files,
+            "expected": expected_files,
         }));
+        texts.retain(|path, _| path.as_path() != Path::new(PROMPT));
+        let evaluator =
+            Digest::of_json(&json!({"texts": texts, "hidden": hidden_files, "expected": expected_files}));
         Ok(Self {
             title: title.unwrap_or_else(|| id.to_string()),
             domain: domain.unwrap_or_else(|| DEFAULT_DOMAIN.into()),
             folder: folder.into(),
             id,
+            level,
             prompt,
             digest,
+            evaluator,
             workspace,
             real_folder,
             hidden,
@@ -132,6 +143,11 @@ impl Rubric {
 fn label(root: &Table, key: &str) -> Option<String> {
     let text = root.get::<String>(key)?.trim().to_owned();
     root.accept(key, if text.is_empty() { Err(format!("`{key}` is empty")) } else { Ok(text) })
+}
+
+fn level(root: &Table) -> Option<u32> {
+    let level = Some(root.get("level")?).filter(|level| (1..=5).contains(level));
+    root.accept("level", level.ok_or("`level` must be a whole number from 1 to 5"))
 }
 
 fn budget(table: &Table) -> Budget {

@@ -4,13 +4,7 @@ use serde_json::Value;
 
 use super::{LONGEST_STRING, OVERLONG};
 
-pub const COMMAND: &str = "command";
-pub const FILE_CHANGE: &str = "file_change";
-pub const FILE_READ: &str = "file_read";
-pub const WEB_SEARCH: &str = "web_search";
-pub const MCP: &str = "mcp";
-pub const DELEGATION: &str = "delegation";
-pub const PLAN: &str = "plan";
+pub use aiq_evidence::tool_type::{COMMAND, DELEGATION, FILE_CHANGE, FILE_READ, MCP, PLAN, WEB_SEARCH};
 
 /// All that AIQ takes from any agent's output. It holds no command and nothing that a command printed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

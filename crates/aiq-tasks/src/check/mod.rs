@@ -28,6 +28,10 @@ pub struct Check {
     pub weight: u32,
     pub gate: bool,
     pub subject: Subject,
+    /// The line of its `id`.
+    pub line: usize,
+    /// The author means the expected answer to be among what the agent can read.
+    pub answer_visible: bool,
 }
 
 impl Check {
@@ -39,7 +43,7 @@ impl Check {
         }
         let (mut checks, mut ids, mut total) = (Vec::new(), Vec::new(), 0);
         for table in &tables {
-            table.allow(&[&["id", "weight", "gate"][..], &SUBJECTS, &matcher::KEYS].concat());
+            table.allow(&[&["id", "weight", "gate", "answer_visible"][..], &SUBJECTS, &matcher::KEYS].concat());
             let id = table.require::<String>("id");
             match ids.iter().find(|(earlier, _)| id.is_some() && *earlier == id) {
                 Some((_, line)) => table.problem("id", format!("the check on line {line} has the same id")),
@@ -55,12 +59,15 @@ impl Check {
                     "only a gate may weigh 0; give a positive weight or set `gate = true`",
                 );
             }
+            let answer_visible = table.get("answer_visible").unwrap_or(false);
             total += u64::from(weight);
             checks.extend(id.zip(Subject::read(table, layout)).map(|(id, subject)| Self {
                 id,
                 weight,
                 gate,
                 subject,
+                line: table.line("id"),
+                answer_visible,
             }));
         }
         if total == 0 && root.has("check") {
@@ -74,6 +81,14 @@ impl Check {
 }
 
 impl Subject {
+    pub fn matcher(&self) -> Option<&Matcher> {
+        match self {
+            Self::File(_, matcher) | Self::Run(_, matcher) => matcher.as_ref(),
+            Self::Response(matcher) => Some(matcher),
+            Self::Changes(_) | Self::Tools(_) => None,
+        }
+    }
+
     fn read(check: &Table, layout: &Layout) -> Option<Self> {
         let matcher = Matcher::read(check, layout);
         let mut named: Vec<_> = SUBJECTS.into_iter().filter(|key| check.has(key)).collect();

@@ -1,6 +1,6 @@
 //! `may_change`: the paths that an agent is allowed to touch.
 
-use aiq_evidence::{Change, Changes, Entry};
+use aiq_evidence::{Change, Changes, Entry, WorkPath};
 use globset::{GlobBuilder, GlobSet};
 
 use crate::layout;
@@ -35,6 +35,15 @@ impl Scope {
         Some(Self { patterns, globs })
     }
 
+    pub fn allows(&self, path: &WorkPath) -> bool {
+        self.globs.is_match(path.as_path())
+    }
+
+    /// Whether a pattern is this very path.
+    pub fn lists(&self, path: &WorkPath) -> bool {
+        self.patterns.iter().any(|typed| layout::work_path(typed).as_ref() == Ok(path))
+    }
+
     pub fn wanted(&self) -> String {
         match self.patterns.as_slice() {
             [] => "no change to the workspace".into(),
@@ -46,7 +55,7 @@ impl Scope {
         let is_content = |entry: &Option<Entry>| !matches!(entry, None | Some(Entry::Folder));
         let mut forbidden = changes.changes.iter().filter(|change| {
             (is_content(&change.before) || is_content(&change.after))
-                && !self.globs.is_match(change.path.as_path())
+                && !self.allows(&change.path)
         });
         let mut named: Vec<_> = forbidden.by_ref().take(NAMED).map(described).collect();
         match forbidden.count() {

@@ -1,6 +1,6 @@
 //! `tools`: how often an agent called a tool or ran one command.
 
-use aiq_evidence::ToolUse;
+use aiq_evidence::{ToolUse, tool_type};
 
 use crate::matcher::Mismatch;
 use crate::text::{counted, excerpt};
@@ -40,6 +40,14 @@ impl CallCount {
             }
             Some(max) if max < min => tools.accept("max", Err("`max` is less than `min`")),
             _ => Some(Self { counted, min, max }),
+        }
+    }
+
+    /// The type that is counted, if it is none that a provider's agent reports.
+    pub fn unknown_type(&self) -> Option<&str> {
+        match &self.counted {
+            Counted::Type(name) if !tool_type::ALL.contains(&name.as_str()) => Some(name),
+            _ => None,
         }
     }
 

@@ -6,7 +6,12 @@ use serde_json::{Number, Value};
 use super::{Leeway, Mismatch, near, unpaired};
 use crate::text::{counted, excerpt, quoted};
 
+/// A parsed value takes up to 150 bytes and an object 700, however few it took to write.
+const MAX_VALUES: usize = 200_000;
+const MAX_OBJECTS: usize = 40_000;
+
 pub fn parse(text: &str) -> Result<Value, String> {
+    require_bounded(text)?;
     aiq_evidence::json::parse_answer(text).map_err(|error| match text.trim_end() {
         "" => "no text, where JSON is needed".into(),
         text => {
@@ -14,6 +19,29 @@ pub fn parse(text: &str) -> Result<Value, String> {
             format!("invalid JSON ({}): {}", excerpt(&error.to_string()), quoted(line.trim()))
         }
     })
+}
+
+/// Counts without building anything: each value but the outermost follows a comma or opens its list or object.
+fn require_bounded(text: &str) -> Result<(), String> {
+    if text.len() < MAX_OBJECTS || !text.trim_start().starts_with(['{', '[']) {
+        return Ok(());
+    }
+    let (mut values, mut objects, mut in_string, mut previous) = (1, 0, false, 0);
+    let mut bytes = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
+    while let Some(byte) = bytes.next() {
+        values += usize::from(!in_string && matches!(previous, b',' | b'[' | b'{') && !b"]}".contains(&byte));
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' if in_string => _ = bytes.next(),
+            b'{' if !in_string => objects += 1,
+            _ => {}
+        }
+        if values > MAX_VALUES || objects > MAX_OBJECTS {
+            return Err(format!("JSON of more than {MAX_VALUES} values or {MAX_OBJECTS} objects"));
+        }
+        previous = byte;
+    }
+    Ok(())
 }
 
 /// A value typed in `task.toml`. Text that opens like an object or a list is JSON, which alone can say null.

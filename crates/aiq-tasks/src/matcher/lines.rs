@@ -13,7 +13,9 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn tidy(text: &str) -> String {
-    lines(text).collect::<Vec<_>>().join("\n")
+    let mut tidy: String = lines(text).flat_map(|line| [line, "\n"]).collect();
+    tidy.pop();
+    tidy
 }
 
 pub fn regex(pattern: &str) -> Result<Regex, String> {

@@ -1,6 +1,6 @@
 //! How a check judges text.
 
-mod json;
+pub mod json;
 mod lines;
 mod table;
 
@@ -43,27 +43,27 @@ impl Mismatch {
 
 /// What a comparison by value lets pass.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Leeway {
+pub enum Leeway {
     Exact,
     Tolerance(f64),
     AnyOrder,
 }
 
 #[derive(Debug)]
-enum Rule {
+pub enum Rule {
     Equals(String),
     Matches(Regex),
     NotMatches(Regex),
     Json(Value),
-    Schema(Box<Validator>),
+    Schema(Box<Validator>, Value),
     Csv(table::Rows),
 }
 
 /// Rules that must all hold of a text, or of the JSON value at `pointer` in it.
 #[derive(Debug)]
 pub struct Matcher {
-    rules: Vec<Rule>,
-    pointer: Option<String>,
+    pub rules: Vec<Rule>,
+    pub pointer: Option<String>,
     leeway: Leeway,
 }
 
@@ -116,7 +116,10 @@ impl Matcher {
                 let absent = format!("the file has nothing at {pointer}; `pointer` applies to both sides");
                 Rule::Json(check.accept(key, value()?.pointer(pointer).cloned().ok_or(absent))?)
             }
-            "schema" | "schema_file" => Rule::Schema(check.accept(key, json::schema(&value()?))?.into()),
+            "schema" | "schema_file" => {
+                let source = value()?;
+                Rule::Schema(check.accept(key, json::schema(&source))?.into(), source)
+            }
             "csv" | "csv_file" => {
                 Rule::Csv(check.accept(key, table::Rows::expected(&text()?).map_err(in_file))?)
             }
@@ -157,7 +160,7 @@ impl Matcher {
     pub fn judge(&self, text: &str) -> Result<(), Mismatch> {
         let unmet = |found: String| Mismatch::new(self.wanted(), found);
         let pointer = self.pointer.as_deref().unwrap_or_default();
-        let needs_json = self.rules.iter().any(|rule| matches!(rule, Rule::Json(_) | Rule::Schema(_)));
+        let needs_json = self.rules.iter().any(|rule| matches!(rule, Rule::Json(_) | Rule::Schema(..)));
         let document = if needs_json || self.pointer.is_some() {
             json::parse(text).map_err(unmet)?
         } else {
@@ -176,7 +179,7 @@ impl Matcher {
                 None => Ok(()),
             },
             Rule::Json(expected) => json::compare(expected, value, pointer, self.leeway),
-            Rule::Schema(schema) => json::validate(schema, value, pointer),
+            Rule::Schema(schema, _) => json::validate(schema, value, pointer),
             Rule::Csv(expected) => expected.compare(text, self.leeway),
         })
     }
@@ -189,7 +192,7 @@ impl Rule {
             Self::Matches(regex) => format!("a match for /{}/", excerpt(regex.as_str())),
             Self::NotMatches(regex) => format!("no match for /{}/", excerpt(regex.as_str())),
             Self::Json(value) => json::shown(value),
-            Self::Schema(_) => "JSON that fits the schema".into(),
+            Self::Schema(..) => "JSON that fits the schema".into(),
             Self::Csv(rows) => format!("a table of {}", text::counted(rows.count(), "row")),
         }
     }

@@ -8,6 +8,9 @@ use regex::Regex;
 use super::{Leeway, Mismatch, near, unpaired};
 use crate::text::{counted, quoted};
 
+/// A parsed cell takes about 50 bytes, however few it took to write.
+const MAX_COMMAS: usize = 1_000_000;
+
 #[derive(Debug)]
 pub struct Rows {
     header: Vec<String>,
@@ -23,6 +26,13 @@ fn records(text: &str) -> impl Iterator<Item = StringRecord> {
     records.filter(|record| record.iter().any(|cell| !cell.is_empty()))
 }
 
+fn require_bounded(text: &str) -> Result<(), String> {
+    match text.len() > MAX_COMMAS && text.matches(',').nth(MAX_COMMAS).is_some() {
+        true => Err(format!("a table with more than {MAX_COMMAS} commas")),
+        false => Ok(()),
+    }
+}
+
 fn owned(record: &StringRecord) -> Vec<String> {
     record.iter().map(Into::into).collect()
 }
@@ -33,6 +43,7 @@ fn shown(cells: &[String]) -> String {
 
 impl Rows {
     pub fn expected(text: &str) -> Result<Self, String> {
+        require_bounded(text)?;
         let mut records = records(text);
         let mut header = owned(&records.next().ok_or("the table is empty; it needs a header row")?);
         while header.pop_if(|name| name.is_empty()).is_some() {}
@@ -55,11 +66,21 @@ impl Rows {
         Ok(Self { rows: records.map(row).collect::<Result<_, _>>()?, header })
     }
 
+    pub fn header(&self) -> &[String] {
+        &self.header
+    }
+
+    /// The cells below the header, with spaces between them.
+    pub fn body(&self) -> String {
+        self.rows.concat().join(" ")
+    }
+
     pub fn count(&self) -> u64 {
         self.rows.len() as u64
     }
 
     pub fn compare(&self, text: &str, leeway: Leeway) -> Result<(), Mismatch> {
+        require_bounded(text).map_err(|found| Mismatch::new(counted(self.count(), "row"), found))?;
         let found = self.align(text)?;
         if leeway == Leeway::AnyOrder {
             return self.compare_unordered(&found);

@@ -1,5 +1,18 @@
 //! Lints a corpus and proves each of its tasks.
 
+mod acceptance;
+mod cheats;
+mod grader;
+mod history;
+mod leaks;
+mod links;
+mod listing;
+mod material;
+mod optional;
+mod outputs;
+mod payload;
+mod proof;
+
 use std::num::NonZero;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,7 +23,9 @@ use aiq_sandbox::{Isolation, Sandbox};
 use miette::Result;
 use serde::Serialize;
 
-use crate::{Corpus, Proof};
+pub use self::acceptance::CLASSES;
+pub use self::proof::Proof;
+use crate::Corpus;
 
 #[derive(Debug, Serialize)]
 pub struct Audit {
@@ -19,7 +34,7 @@ pub struct Audit {
     pub tasks: Vec<Proof>,
     /// What makes the corpus unsound.
     pub problems: Vec<Problem>,
-    /// What is left unproven.
+    /// What is left unproven, or looks wrong and may not be.
     pub warnings: Vec<Problem>,
 }
 
@@ -51,8 +66,8 @@ impl Audit {
         });
         proofs.sort_by_key(|(index, _)| *index);
         let tasks: Vec<Proof> = proofs.into_iter().map(|(_, proof)| proof).collect::<Result<_>>()?;
-        problems.extend(tasks.iter().flat_map(|proof| proof.problems.clone()));
-        let warnings = tasks.iter().flat_map(|proof| proof.warnings.clone()).collect();
+        problems.extend(tasks.iter().flat_map(|proof| proof.findings.problems.clone()));
+        let warnings = tasks.iter().flat_map(|proof| proof.findings.warnings.clone()).collect();
         Ok(Self { digest, tasks, problems, warnings })
     }
 }

@@ -1,0 +1,102 @@
+//! Grades many answers to one task, and runs a script only once on any one workspace.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap};
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::rc::Rc;
+
+use aiq_evidence::{AtPath, Changes, CheckResult, Digest, Entry, WorkPath};
+use aiq_sandbox::{Sandbox, Snapshot};
+use miette::Result;
+
+use crate::execution::{Execution, Usage};
+use crate::work::Content;
+use crate::{Task, Verdict, Work};
+
+pub struct Grader<'a> {
+    pub task: &'a Task,
+    sandbox: &'a Sandbox,
+    known: RefCell<HashMap<(Digest, String), Rc<Execution>>>,
+    executions: Cell<usize>,
+}
+
+/// What to write over an answer.
+#[derive(Clone, Debug, Default)]
+pub struct Edit {
+    pub files: BTreeMap<WorkPath, String>,
+    pub response: Option<String>,
+}
+
+impl<'a> Grader<'a> {
+    pub fn new(task: &'a Task, sandbox: &'a Sandbox) -> Self {
+        Self { task, sandbox, known: RefCell::default(), executions: Cell::new(0) }
+    }
+
+    pub fn executions(&self) -> usize {
+        self.executions.get()
+    }
+
+    pub fn grade(&self, work: &Work) -> Result<(Verdict, Usage)> {
+        let changes = Digest::of_json(&work.changes);
+        self.task.grade_by(self.sandbox, work, |script| {
+            let key = (changes, script.to_owned());
+            if let Some(execution) = self.known.borrow().get(&key) {
+                return Ok(execution.clone());
+            }
+            let execution = self.execute(script, work)?;
+            self.known.borrow_mut().insert(key, execution.clone());
+            Ok(execution)
+        })
+    }
+
+    /// Grades afresh, and says how the evaluator's raw output differs from that of the first grading.
+    pub fn regrade(&self, work: &Work) -> Result<Option<String>> {
+        let first = results(self.grade(work)?.0);
+        let second = results(self.task.grade_by(self.sandbox, work, |script| self.execute(script, work))?.0);
+        Ok(match first.iter().zip(&second).find(|(first, second)| first != second) {
+            Some((first, second)) if first.passed != second.passed => {
+                Some(format!("`{}` passes once and fails once", first.id))
+            }
+            Some((first, _)) => Some(format!("the script of `{}` ends in two different ways", first.id)),
+            None => (first.len() != second.len()).then(|| "only one grading gives a score".into()),
+        })
+    }
+
+    /// The result of each check on an edited answer, or none if it gets no score.
+    pub fn try_edit(&self, base: &Work, edit: &Edit) -> Result<Vec<CheckResult>> {
+        let folder = self.sandbox.scratch_folder()?;
+        for (path, text) in &edit.files {
+            if edit.files.keys().any(|other| other != path && other.as_path().starts_with(path.as_path())) {
+                continue;
+            }
+            let file = folder.path().join(path.as_path());
+            let was_plain = matches!(base.workspace.tree().get(path), Some(Entry::File { executable: false, .. }));
+            let mode = if was_plain && !text.starts_with("#!") { 0o644 } else { 0o755 };
+            fs::create_dir_all(file.with_file_name(""))
+                .and_then(|()| fs::write(&file, text))
+                .and_then(|()| fs::set_permissions(&file, Permissions::from_mode(mode)))
+                .at(&file)?;
+        }
+        let workspace = base.workspace.overlay(&Snapshot::of(folder.path())?);
+        let work = Work {
+            changes: Changes::between(self.task.workspace.tree(), workspace.tree()),
+            response: edit.response.as_deref().map_or_else(|| base.response.clone(), Content::of),
+            tools: base.tools.clone(),
+            workspace,
+        };
+        Ok(results(self.grade(&work)?.0))
+    }
+
+    fn execute(&self, script: &str, work: &Work) -> Result<Rc<Execution>> {
+        self.executions.update(|count| count + 1);
+        Execution::of(script, self.task, self.sandbox, &work.workspace).map(Rc::new)
+    }
+}
+
+fn results(verdict: Verdict) -> Vec<CheckResult> {
+    match verdict {
+        Verdict::Graded { results, .. } => results,
+        Verdict::NoToolEvidence | Verdict::Stopped(_) => Vec::new(),
+    }
+}
