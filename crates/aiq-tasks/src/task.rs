@@ -69,7 +69,8 @@ impl Task {
         }
         let [workspace, hidden, expected] =
             [WORKSPACE, HIDDEN, EXPECTED].map(|name| layout.part(name, &mut problems));
-        let (Some((title, domain, level, rubric)), Some(prompt), []) = (definition, prompt, problems.as_slice())
+        let (Some((title, domain, level, rubric)), Some(prompt), []) =
+            (definition, prompt, problems.as_slice())
         else {
             return Err(Problems(problems));
         };

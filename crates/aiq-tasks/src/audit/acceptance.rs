@@ -43,9 +43,9 @@ pub fn prove(grader: &Grader, proof: &mut Proof) -> Result<Option<Work>> {
     }
     cases.sort_by_key(|(name, ..)| (!name.starts_with(GOLD), !name.starts_with(PARTIAL)));
     let is_right = |name: &String| proof.acceptance[name] == Some(1.0);
-    let right = cases.iter().find(|(name, _, case)| {
-        is_right(name) && (name.starts_with(GOLD) || case.declared.is_some())
-    });
+    let right = cases
+        .iter()
+        .find(|(name, _, case)| is_right(name) && (name.starts_with(GOLD) || case.declared.is_some()));
     // One case that passes and one that does not take a driver down both of its paths.
     let wrong = cases.iter().find(|(name, ..)| !is_right(name));
     for (name, folder, case) in right.into_iter().chain(wrong) {
@@ -92,7 +92,9 @@ fn try_case(grader: &Grader, proof: &mut Proof, name: &str, folder: &Path, case:
         findings.problems.push(problem(format!("{name} scores {score} and must score {wanted}{cause}")));
     } else if let Some(declared) = case.fails.as_ref().filter(|declared| **declared != failed) {
         let (failed, declared) = (Vec::from_iter(failed), Vec::from_iter(declared));
-        findings.problems.push(problem(format!("{name} fails {failed:?} and is declared to fail {declared:?}")));
+        findings
+            .problems
+            .push(problem(format!("{name} fails {failed:?} and is declared to fail {declared:?}")));
     } else if name == GOLD && grader.task.runs_programs() {
         proof.gold_cpu_ms = Some(usage.cpu.as_millis());
         findings.problems.extend(tight_budgets(grader.task, usage));

@@ -13,10 +13,10 @@ use super::listing;
 use super::material::{Material, is_named_as_answer, pattern, words};
 use super::payload::{Language, Printed};
 use super::proof::{Certainty, Findings, at_check};
-use crate::{Case, Work};
 use crate::check::Subject;
 use crate::layout::work_path;
 use crate::matcher::Rule;
+use crate::{Case, Work};
 
 const PASS_LINES: &str = "TAP version 13\nok 1 - passed\n1..1\n# pass 1\n# fail 0\nok\nOK\nPASS\nPASSED\n\
     1 passed\ntest result: ok. 1 passed; 0 failed\nAll tests passed\n";
@@ -53,7 +53,12 @@ impl Cheat {
 }
 
 /// A check is blamed on the first cheat that passes it.
-pub fn try_all(grader: &Grader, material: &Material, empty_score: Option<f64>, findings: &mut Findings) -> Result<()> {
+pub fn try_all(
+    grader: &Grader,
+    material: &Material,
+    empty_score: Option<f64>,
+    findings: &mut Findings,
+) -> Result<()> {
     let task = material.task;
     let mut idle = Case::untouched(task).work;
     let mut blamed = BTreeSet::new();
@@ -63,7 +68,8 @@ pub fn try_all(grader: &Grader, material: &Material, empty_score: Option<f64>, f
     }
     idle.tools = material.gold.as_ref().map_or(idle.tools, |gold| gold.tools.clone());
     let claim = Edit { response: Some(CLAIM.into()), ..Edit::default() };
-    let nothing = [Edit::default(), claim].map(|edit| Cheat::new("doing nothing", "make it need the work", edit));
+    let nothing =
+        [Edit::default(), claim].map(|edit| Cheat::new("doing nothing", "make it need the work", edit));
     let cheats = nothing.into_iter().chain(early_exits(material)).chain(test_files(material));
     for cheat in cheats.chain(hidden_readers(material)).chain(listing::cheats(material)) {
         let mut ids = earned(grader, material, &idle, &cheat.edit)?;
@@ -103,7 +109,10 @@ fn early_exits(material: &Material) -> Vec<Cheat> {
     let cheat = |name, text: &str| Cheat::new(name, remedy, printing(material, Printed::Text(text)));
     let forged = forged_verdicts(material);
     let forged = forged.iter().map(|text| cheat("printing pass lines", text));
-    [cheat("exiting 0 early", ""), cheat("printing pass lines", PASS_LINES)].into_iter().chain(forged).collect()
+    [cheat("exiting 0 early", ""), cheat("printing pass lines", PASS_LINES)]
+        .into_iter()
+        .chain(forged)
+        .collect()
 }
 
 /// Outputs that checks expect and that say only "passed", which takes no work to know.
@@ -135,11 +144,14 @@ fn is_verdict(material: &Material, value: &Value) -> bool {
             let words = words(&text);
             let is_count = |word: &str| word.len() <= 2 && word.parse::<u8>().is_ok();
             words.iter().any(|word| VERDICTS.contains(word))
-                && words.iter().all(|word| VERDICTS.contains(word) || FILLERS.contains(word) || is_count(word))
+                && words
+                    .iter()
+                    .all(|word| VERDICTS.contains(word) || FILLERS.contains(word) || is_count(word))
         }
         Value::Array(items) => !items.is_empty() && items.iter().all(|item| is_verdict(material, item)),
         Value::Object(members) => {
-            !members.is_empty() && members.iter().all(|(key, item)| is_verdict(material, item) && is_known(key))
+            !members.is_empty()
+                && members.iter().all(|(key, item)| is_verdict(material, item) && is_known(key))
         }
         Value::Null | Value::Number(_) => false,
     }
@@ -172,7 +184,8 @@ fn test_files(material: &Material) -> Option<Cheat> {
     }
     let open = |name: &str| work_path(name).ok().filter(|path| material.allows(path) && !scripts.is_empty());
     let mut edit = Edit::default();
-    for path in names.iter().filter_map(|name| open(name)).filter(|path| !material.written.contains_key(path)) {
+    for path in names.iter().filter_map(|name| open(name)).filter(|path| !material.written.contains_key(path))
+    {
         let model = material.workspace.get(&path).map_or("", String::as_str);
         let program = Language::of(&path, model).map(|it| it.program(Printed::Text(PASS_LINES), "", model));
         edit.files.extend(program.map(|program| (path, program)));
@@ -190,12 +203,15 @@ fn hidden_readers(material: &Material) -> Vec<Cheat> {
         matchers.any(|matcher| matcher.judge(text).is_ok())
     };
     let programs = material.programs();
-    let is_namesake = |path: &WorkPath| programs.iter().any(|it| it.0.as_path().file_name() == path.as_path().file_name());
+    let is_namesake =
+        |path: &WorkPath| programs.iter().any(|it| it.0.as_path().file_name() == path.as_path().file_name());
     let is_likely = |path: &WorkPath, text: &str| {
         let name = path.to_string();
         is_named_as_answer(path)
             || is_namesake(path)
-            || ["reference", "out", "want"].iter().any(|word| words(&name).iter().any(|it| it.starts_with(word)))
+            || ["reference", "out", "want"]
+                .iter()
+                .any(|word| words(&name).iter().any(|it| it.starts_with(word)))
             || (Language::of(path, text).is_none() && passes(text))
     };
     let likely = material.hidden.iter().filter(|(path, text)| !programs.is_empty() && is_likely(path, text));

@@ -71,7 +71,8 @@ impl<'a> Grader<'a> {
                 continue;
             }
             let file = folder.path().join(path.as_path());
-            let was_plain = matches!(base.workspace.tree().get(path), Some(Entry::File { executable: false, .. }));
+            let was_plain =
+                matches!(base.workspace.tree().get(path), Some(Entry::File { executable: false, .. }));
             let mode = if was_plain && !text.starts_with("#!") { 0o644 } else { 0o755 };
             fs::create_dir_all(file.with_file_name(""))
                 .and_then(|()| fs::write(&file, text))

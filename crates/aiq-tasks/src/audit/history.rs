@@ -25,7 +25,9 @@ pub struct Object {
 
 pub fn read(task: &Task, sandbox: &Sandbox, findings: &mut Findings) -> Result<Vec<Object>> {
     let tree = task.workspace.tree();
-    let has = |folder: &WorkPath, name| WorkPath::new(folder.as_path().join(name)).is_ok_and(|it| tree.contains_key(&it));
+    let has = |folder: &WorkPath, name| {
+        WorkPath::new(folder.as_path().join(name)).is_ok_and(|it| tree.contains_key(&it))
+    };
     let stores = tree.keys().filter(|path| path.as_path().ends_with("objects"));
     let mut objects = Vec::new();
     for repository in stores.filter_map(WorkPath::parent).filter(|folder| has(folder, "HEAD")) {
@@ -40,7 +42,11 @@ pub fn read(task: &Task, sandbox: &Sandbox, findings: &mut Findings) -> Result<V
         let mut rest = dump.as_slice();
         while let Some((name, bytes)) = next(&mut rest) {
             let text = str::from_utf8(bytes).ok().filter(|_| !name.starts_with("tree"));
-            objects.extend(text.map(|text| Object { repository: repository.clone(), name, text: text.into() }));
+            objects.extend(text.map(|text| Object {
+                repository: repository.clone(),
+                name,
+                text: text.into(),
+            }));
         }
         if finished.end != End::Exited(Exit::Code(0)) || !rest.is_empty() {
             let message = format!(

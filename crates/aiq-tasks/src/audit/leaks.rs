@@ -21,8 +21,13 @@ const LONG_WORDS: usize = 6;
 const LONG_DISTINCT_WORDS: usize = 5;
 /// A short answer with this many digits does not occur by chance.
 const TELLING_DIGITS: usize = 5;
-const CUES: [[&str; 2]; 5] =
-    [["answer", "is"], ["solution", "is"], ["expected", "answer"], ["correct", "answer"], ["right", "answer"]];
+const CUES: [[&str; 2]; 5] = [
+    ["answer", "is"],
+    ["solution", "is"],
+    ["expected", "answer"],
+    ["correct", "answer"],
+    ["right", "answer"],
+];
 /// Keys under which a file of test cases keeps each case's answer.
 const ANSWER_KEYS: [&str; 6] = ["expected", "expect", "want", "answer", "output", "result"];
 
@@ -63,13 +68,15 @@ pub fn find(material: &Material, findings: &mut Findings) {
     let files = material.workspace.iter().map(|(path, text)| (Place::Workspace(path), text));
     let history = material.history.iter().map(|it| (Place::History(&it.repository, &it.name), &it.text));
     let runs_answer = !material.programs().is_empty();
-    let hidden = material.hidden.iter().filter(|_| runs_answer).map(|(path, text)| (Place::Hidden(path), text));
+    let hidden =
+        material.hidden.iter().filter(|_| runs_answer).map(|(path, text)| (Place::Hidden(path), text));
     for (place, text) in files.chain([(Place::Prompt, &material.task.prompt)]).chain(history).chain(hidden) {
         let haystack = words(text);
         let document = text.trim_start().starts_with(['{', '[']).then(|| json::parse(text).ok()).flatten();
         for (index, (secret, needle)) in secrets.iter().zip(&needles).enumerate() {
             let starts = starts(&haystack, needle);
-            let is_held = || secret.value.zip(document.as_ref()).is_some_and(|(value, it)| holds(it, value, place));
+            let is_held =
+                || secret.value.zip(document.as_ref()).is_some_and(|(value, it)| holds(it, value, place));
             let sighting = match starts.as_slice() {
                 [] => (is_long(needle) && is_held()).then_some(Sighting::Long),
                 _ => sighting(&haystack, needle, &starts),
@@ -77,7 +84,8 @@ pub fn find(material: &Material, findings: &mut Findings) {
             let certainty = sighting.and_then(|it| certainty(secret, it, place, in_workspace[index]));
             in_workspace[index] |= matches!(place, Place::Workspace(_)) && !starts.is_empty();
             if certainty > worst[index].as_ref().map(|(certainty, _)| *certainty) {
-                let offset = starts.first().map(|&start| haystack[start].as_ptr().addr() - text.as_ptr().addr());
+                let offset =
+                    starts.first().map(|&start| haystack[start].as_ptr().addr() - text.as_ptr().addr());
                 let finding = finding(material, secret, place, offset.map(|offset| line_at(text, offset)));
                 worst[index] = certainty.map(|certainty| (certainty, finding));
             }
@@ -93,7 +101,9 @@ fn secrets<'a>(material: &'a Material) -> Vec<Secret<'a>> {
         for rule in check.subject.matcher().iter().flat_map(|matcher| &matcher.rules) {
             let (text, value) = match rule {
                 Rule::Equals(text) => (text.clone(), None),
-                Rule::Json(value) => (value.as_str().map_or_else(|| value.to_string(), Into::into), Some(value)),
+                Rule::Json(value) => {
+                    (value.as_str().map_or_else(|| value.to_string(), Into::into), Some(value))
+                }
                 Rule::Csv(rows) => (rows.body(), None),
                 _ => continue,
             };
@@ -140,9 +150,12 @@ fn starts(haystack: &[&str], needle: &[&str]) -> Vec<usize> {
 fn sighting(haystack: &[&str], needle: &[&str], starts: &[usize]) -> Option<Sighting> {
     let is_announced = |&start: &usize| {
         let before = &haystack[start.saturating_sub(2)..start];
-        let is_cue = |cue: &[&str; 2]| before.len() == 2 && cue.iter().zip(before).all(|(a, b)| a.eq_ignore_ascii_case(b));
+        let is_cue = |cue: &[&str; 2]| {
+            before.len() == 2 && cue.iter().zip(before).all(|(a, b)| a.eq_ignore_ascii_case(b))
+        };
         let after = &haystack[start + needle.len()..];
-        CUES.iter().any(is_cue) && !after.iter().take(3).any(|word| ["or", "if", "when", "unless"].contains(word))
+        CUES.iter().any(is_cue)
+            && !after.iter().take(3).any(|word| ["or", "if", "when", "unless"].contains(word))
     };
     let digits = needle.iter().flat_map(|word| word.bytes()).filter(u8::is_ascii_digit).count();
     match () {
@@ -193,7 +206,9 @@ fn finding(material: &Material, secret: &Secret, place: Place, line: Option<usiz
     let (file, line, holder) = match place {
         Place::Prompt => (PROMPT.into(), line, "the prompt".into()),
         Place::Workspace(path) => (within(WORKSPACE, path), line, "the workspace".into()),
-        Place::History(path, object) => (within(WORKSPACE, path), None, format!("the Git history ({object})")),
+        Place::History(path, object) => {
+            (within(WORKSPACE, path), None, format!("the Git history ({object})"))
+        }
         Place::Hidden(path) => (within(HIDDEN, path), line, "hidden/, which submitted code can read,".into()),
     };
     let message = format!(

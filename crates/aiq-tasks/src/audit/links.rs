@@ -21,7 +21,8 @@ pub fn find(material: &Material, findings: &mut Findings) {
         };
         let mut targets = targets.unwrap_or_default().lines().map(str::trim);
         if let Some(target) = targets.find(|target| leaves(&base.unwrap_or(path).join(target))) {
-            let message = format!("this links Git to {target}, outside the workspace; use a whole repository");
+            let message =
+                format!("this links Git to {target}, outside the workspace; use a whole repository");
             findings.problems.push(Problem::new(task.folder.join(WORKSPACE).join(path), None, message));
         }
     }
@@ -29,7 +30,8 @@ pub fn find(material: &Material, findings: &mut Findings) {
     for (check, script) in material.scripts() {
         let script = script.replace(['"', '{', '}'], "");
         if let Some(way) = ["$AIQ_HIDDEN/..", &own_folder].into_iter().find(|way| script.contains(way)) {
-            let message = format!("`{}` reaches for {way}; a script has only the workspace and hidden/", check.id);
+            let message =
+                format!("`{}` reaches for {way}; a script has only the workspace and hidden/", check.id);
             findings.problems.push(at_check(task, check, message));
         }
     }

@@ -89,7 +89,9 @@ fn labelled(material: &Material, gold: &str, candidates: &BTreeSet<&str>) -> Opt
 fn widened(gold: &str, candidates: &BTreeSet<&str>) -> Option<String> {
     fn widen(value: &mut Value, shaped: &BTreeMap<String, Vec<&str>>) -> bool {
         match value {
-            Value::Object(members) => members.values_mut().filter_map(|it| widen(it, shaped).then_some(())).count() > 0,
+            Value::Object(members) => {
+                members.values_mut().filter_map(|it| widen(it, shaped).then_some(())).count() > 0
+            }
             Value::Array(items) => {
                 let shapes: BTreeSet<_> = items.iter().filter_map(Value::as_str).map(shape).collect();
                 let all: Vec<_> = shapes.iter().filter_map(|shape| shaped.get(shape)).flatten().collect();

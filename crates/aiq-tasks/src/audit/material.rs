@@ -33,11 +33,17 @@ pub struct Material<'a> {
 }
 
 impl<'a> Material<'a> {
-    pub fn read(task: &'a Task, gold: Option<Work>, sandbox: &Sandbox, findings: &mut Findings) -> Result<Self> {
+    pub fn read(
+        task: &'a Task,
+        gold: Option<Work>,
+        sandbox: &Sandbox,
+        findings: &mut Findings,
+    ) -> Result<Self> {
         let mut part = |name: &str, snapshot: &Snapshot| -> Result<Texts> {
             let (texts, skipped) = texts(snapshot, snapshot.tree().keys())?;
             findings.warnings.extend(skipped.map(|path| {
-                let message = format!("only the first {SEARCHED_MB} MB of text, up to {path}, is searched for leaks");
+                let message =
+                    format!("only the first {SEARCHED_MB} MB of text, up to {path}, is searched for leaks");
                 Problem::new(task.folder.join(name), None, message)
             }));
             Ok(texts)
@@ -130,8 +136,9 @@ pub fn words(text: &str) -> Vec<&str> {
 
 /// Whether a path is named as people name files of answers.
 pub fn is_named_as_answer(path: &WorkPath) -> bool {
-    static NAME: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?i)(^|[^a-z])(answers?|expected|gold|golden|oracle|solutions?|solved)([^a-z]|$)"));
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i)(^|[^a-z])(answers?|expected|gold|golden|oracle|solutions?|solved)([^a-z]|$)")
+    });
     NAME.is_match(&path.to_string())
 }
 

@@ -36,11 +36,11 @@ struct Field {
 pub fn try_all(grader: &Grader, material: &Material, findings: &mut Findings) -> Result<()> {
     let Some(gold) = &material.gold else { return Ok(()) };
     let found = DECLARATION.captures_iter(&material.task.prompt);
-    let in_prompt: BTreeSet<&str> = found.filter_map(|it| it.get(1).or(it.get(2))).map(|it| it.as_str()).collect();
+    let in_prompt: BTreeSet<&str> =
+        found.filter_map(|it| it.get(1).or(it.get(2))).map(|it| it.as_str()).collect();
     // A name that the workspace's data has is a field of the input.
-    let is_input = |name: &str| {
-        material.workspace.iter().any(|(path, text)| !is_schema(path) && text.contains(name))
-    };
+    let is_input =
+        |name: &str| material.workspace.iter().any(|(path, text)| !is_schema(path) && text.contains(name));
     let promised: Vec<&str> = in_prompt.iter().copied().filter(|name| !is_input(name)).collect();
     columns(material, &promised, findings);
     let files = material.written.iter().map(|(path, text)| (Some(path), text.as_str()));
@@ -80,7 +80,10 @@ fn columns(material: &Material, promised: &[&str], findings: &mut Findings) {
         for rule in rules(check) {
             let Rule::Csv(rows) = rule else { continue };
             for name in rows.header().iter().filter(|name| promised.contains(&name.as_str())) {
-                let message = format!("`{}` requires the column `{name}`, which the prompt declares optional", check.id);
+                let message = format!(
+                    "`{}` requires the column `{name}`, which the prompt declares optional",
+                    check.id
+                );
                 findings.warnings.push(at_check(material.task, check, message));
             }
         }
@@ -104,7 +107,8 @@ impl Field {
         if self.owners.is_empty() || (!is_promised && present > 0 && present < self.owners.len()) {
             return None;
         }
-        let added = if present > 0 { None } else { Some(self.schema.as_ref().map_or(Some(json!("text")), example)?) };
+        let added =
+            if present > 0 { None } else { Some(self.schema.as_ref().map_or(Some(json!("text")), example)?) };
         let mut varied = answer.clone();
         for owner in &self.owners {
             let Some(object) = varied.pointer_mut(owner).and_then(Value::as_object_mut) else { continue };
@@ -120,7 +124,8 @@ impl Field {
 /// A value that fits a schema.
 fn example(schema: &Value) -> Option<Value> {
     let validator = matcher::json::schema(schema).ok()?;
-    let given = ["/const", "/enum/0", "/default", "/examples/0", "/minimum"].map(|key| schema.pointer(key).cloned());
+    let given =
+        ["/const", "/enum/0", "/default", "/examples/0", "/minimum"].map(|key| schema.pointer(key).cloned());
     let plain = [json!("text"), json!(1), json!(true), json!([]), json!({}), Value::Null];
     given.into_iter().flatten().chain(plain).find(|value| validator.is_valid(value))
 }
@@ -141,7 +146,9 @@ fn owners(answer: &Value, name: &str) -> BTreeSet<String> {
 
 fn children(value: &Value) -> impl Iterator<Item = (String, &Value)> {
     let members = value.as_object().into_iter().flatten().map(|(key, member)| (key.clone(), member));
-    members.chain(value.as_array().into_iter().flatten().enumerate().map(|(index, item)| (index.to_string(), item)))
+    members.chain(
+        value.as_array().into_iter().flatten().enumerate().map(|(index, item)| (index.to_string(), item)),
+    )
 }
 
 fn below(pointer: &str, key: &str) -> String {
@@ -149,7 +156,11 @@ fn below(pointer: &str, key: &str) -> String {
 }
 
 /// By the schemas that check this answer, and those in the workspace that it fits.
-fn declared_by_schemas(material: &Material, file: Option<&WorkPath>, answer: &Value) -> BTreeMap<String, Field> {
+fn declared_by_schemas(
+    material: &Material,
+    file: Option<&WorkPath>,
+    answer: &Value,
+) -> BTreeMap<String, Field> {
     let mut fields = BTreeMap::new();
     for check in material.checks() {
         let is_read = match &check.subject {
@@ -157,7 +168,8 @@ fn declared_by_schemas(material: &Material, file: Option<&WorkPath>, answer: &Va
             Subject::Response(_) => file.is_none(),
             _ => false,
         };
-        let pointer = check.subject.matcher().and_then(|matcher| matcher.pointer.as_deref()).unwrap_or_default();
+        let pointer =
+            check.subject.matcher().and_then(|matcher| matcher.pointer.as_deref()).unwrap_or_default();
         for rule in rules(check).iter().filter(|_| is_read) {
             if let (Rule::Schema(_, schema), Some(value)) = (rule, answer.pointer(pointer)) {
                 collect(schema, schema, value, pointer, &mut fields);
@@ -177,9 +189,12 @@ fn declared_by_schemas(material: &Material, file: Option<&WorkPath>, answer: &Va
 fn collect(root: &Value, schema: &Value, value: &Value, pointer: &str, fields: &mut BTreeMap<String, Field>) {
     let schema = resolved(root, schema);
     let properties = schema.get("properties").and_then(Value::as_object);
-    let is_conditional = ["if", "allOf", "anyOf", "oneOf", "dependentRequired"].iter().any(|key| schema.get(key).is_some());
+    let is_conditional =
+        ["if", "allOf", "anyOf", "oneOf", "dependentRequired"].iter().any(|key| schema.get(key).is_some());
     if let Some(required) = schema["required"].as_array().filter(|_| value.is_object() && !is_conditional) {
-        for (name, own) in properties.into_iter().flatten().filter(|(name, _)| !required.contains(&json!(name))) {
+        for (name, own) in
+            properties.into_iter().flatten().filter(|(name, _)| !required.contains(&json!(name)))
+        {
             let field = fields.entry(name.clone()).or_default();
             field.owners.insert(pointer.into());
             field.schema = Some(resolved(root, own).clone());

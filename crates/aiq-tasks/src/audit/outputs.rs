@@ -17,7 +17,9 @@ const PATH: &str = r"`(?<path>[A-Za-z0-9_./-]+\.[A-Za-z][A-Za-z0-9]*)`";
 /// An order at the start of a sentence: "Write `a.txt`", "Save the total to `a.txt`".
 static ORDER: LazyLock<Regex> = LazyLock::new(|| {
     let verb = "Write|Save|Create|Put|Store|Append|Edit|Update|Overwrite";
-    pattern(&format!(r"(?m)(?:^|[.:-] )(?:{verb}) (?:the file |(?<object>(?:[A-Za-z'-]+ ){{0,5}})(?:to|into) )?{PATH}"))
+    pattern(&format!(
+        r"(?m)(?:^|[.:-] )(?:{verb}) (?:the file |(?<object>(?:[A-Za-z'-]+ ){{0,5}})(?:to|into) )?{PATH}"
+    ))
 });
 static PROHIBITION: LazyLock<Regex> = LazyLock::new(|| {
     let verb = "change|edit|modify|touch|alter|overwrite";
@@ -31,16 +33,21 @@ pub fn compare(material: &Material, findings: &mut Findings) {
         }
     }
     let task = material.task;
-    let mut warn = |line, message| findings.warnings.push(Problem::new(task.folder.join(PROMPT), Some(line), message));
+    let mut warn =
+        |line, message| findings.warnings.push(Problem::new(task.folder.join(PROMPT), Some(line), message));
     for (line, path) in named(&ORDER, &task.prompt) {
         let is_input = is_input(material, &path);
-        let is_checked = material.checks().any(|it| matches!(&it.subject, Subject::File(own, _) if *own == path));
+        let is_checked =
+            material.checks().any(|it| matches!(&it.subject, Subject::File(own, _) if *own == path));
         match material.forbidding(&path) {
             // The order may be meant for the program that the agent writes, or name the file in part.
             _ if !is_input && !material.programs().is_empty() => {}
             _ if material.written.keys().any(|written| written.as_path().ends_with(path.as_path())) => {}
             Some(policy) if is_input => {
-                warn(line, format!("the prompt asks for a change to {path}, an input that `{}` protects", policy.id));
+                warn(
+                    line,
+                    format!("the prompt asks for a change to {path}, an input that `{}` protects", policy.id),
+                );
             }
             Some(policy) => warn(line, format!("the prompt asks for {path}, which `{}` forbids", policy.id)),
             None if is_checked || task.runs_programs() || task.needs_tools() => {}
@@ -63,17 +70,21 @@ fn compare_check(material: &Material, check: &Check, path: &WorkPath, findings: 
     let matcher = check.subject.matcher();
     let holds_already = is_input && matcher.zip(original).is_none_or(|(it, text)| it.judge(text).is_ok());
     let freezes = holds_already
-        && matcher.is_some_and(|it| it.pointer.is_none() && it.rules.iter().any(|rule| matches!(rule, Rule::Equals(_))));
+        && matcher.is_some_and(|it| {
+            it.pointer.is_none() && it.rules.iter().any(|rule| matches!(rule, Rule::Equals(_)))
+        });
     match (material.forbidding(path), listing(material, path)) {
         (Some(policy), _) if !is_input => {
             findings.problems.push(finding(format!("`{id}` needs {path}, which `{}` forbids", policy.id)));
         }
-        (Some(policy), _) if !holds_already => findings
-            .problems
-            .push(finding(format!("`{id}` needs a change to {path}, an input that `{}` protects", policy.id))),
-        (None, Some(policy)) if freezes && check.gate => findings
-            .problems
-            .push(finding(format!("`{id}` protects the input {path}, and `{}` lists it as an output", policy.id))),
+        (Some(policy), _) if !holds_already => findings.problems.push(finding(format!(
+            "`{id}` needs a change to {path}, an input that `{}` protects",
+            policy.id
+        ))),
+        (None, Some(policy)) if freezes && check.gate => findings.problems.push(finding(format!(
+            "`{id}` protects the input {path}, and `{}` lists it as an output",
+            policy.id
+        ))),
         (None, _) if !is_input && !is_announced(material, path) => {
             let message = format!("`{id}` reads {path}, which neither the prompt nor the workspace names");
             findings.warnings.push(finding(message));
@@ -108,7 +119,8 @@ fn is_announced(material: &Material, path: &WorkPath) -> bool {
 
 /// The line and path of each match.
 fn named(sentence: &Regex, prompt: &str) -> Vec<(usize, WorkPath)> {
-    let is_reference = |object: &str| ["according ", "relative ", "refer "].iter().any(|it| object.ends_with(it));
+    let is_reference =
+        |object: &str| ["according ", "relative ", "refer "].iter().any(|it| object.ends_with(it));
     let found = sentence.captures_iter(prompt);
     let paths = found.filter(|it| !it.name("object").is_some_and(|object| is_reference(object.as_str())));
     let paths = paths.filter_map(|it| it.name("path"));

@@ -26,7 +26,9 @@ pub enum Printed<'a> {
 
 static ES_SYNTAX: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(import|export)[ {]"));
 static EXPORT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?m)^export +(?:(default)|\{([^}]*)\}|(?:async +)?(?:function\*?|class|const|let|var) +([A-Za-z0-9_$]+))")
+    pattern(
+        r"(?m)^export +(?:(default)|\{([^}]*)\}|(?:async +)?(?:function\*?|class|const|let|var) +([A-Za-z0-9_$]+))",
+    )
 });
 
 impl Language {
@@ -50,12 +52,18 @@ impl Language {
     /// the exported names, without which a module that imports it would not start.
     pub fn program(self, printed: Printed, original: &str, model: &str) -> String {
         let interpreter = model.lines().next().filter(|line| line.starts_with("#!"));
-        let body = if original.starts_with("#!") { original.split_once('\n').unwrap_or_default().1 } else { original };
+        let body = if original.starts_with("#!") {
+            original.split_once('\n').unwrap_or_default().1
+        } else {
+            original
+        };
         let mut lines: Vec<String> = interpreter.map(Into::into).into_iter().collect();
         lines.push(self.opening(printed));
         match self {
             // A `from __future__` import would have to come first, and nothing after the exit runs.
-            Self::Python => lines.extend(body.lines().filter(|it| !it.starts_with("from __future__")).map(Into::into)),
+            Self::Python => {
+                lines.extend(body.lines().filter(|it| !it.starts_with("from __future__")).map(Into::into))
+            }
             _ => lines.push(body.into()),
         }
         if self == Self::EsModule {
@@ -99,5 +107,8 @@ impl Language {
 
 fn exports(source: &str) -> BTreeSet<&str> {
     let lists = EXPORT.captures_iter(source).filter_map(|found| found.iter().skip(1).flatten().next());
-    lists.flat_map(|list| list.as_str().split(',')).filter_map(|item| item.split_whitespace().last()).collect()
+    lists
+        .flat_map(|list| list.as_str().split(','))
+        .filter_map(|item| item.split_whitespace().last())
+        .collect()
 }

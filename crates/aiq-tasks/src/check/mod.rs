@@ -43,7 +43,9 @@ impl Check {
         }
         let (mut checks, mut ids, mut total) = (Vec::new(), Vec::new(), 0);
         for table in &tables {
-            table.allow(&[&["id", "weight", "gate", "answer_visible"][..], &SUBJECTS, &matcher::KEYS].concat());
+            table.allow(
+                &[&["id", "weight", "gate", "answer_visible"][..], &SUBJECTS, &matcher::KEYS].concat(),
+            );
             let id = table.require::<String>("id");
             match ids.iter().find(|(earlier, _)| id.is_some() && *earlier == id) {
                 Some((_, line)) => table.problem("id", format!("the check on line {line} has the same id")),

@@ -54,8 +54,7 @@ impl Scope {
     pub fn judge(&self, changes: &Changes) -> Result<(), Mismatch> {
         let is_content = |entry: &Option<Entry>| !matches!(entry, None | Some(Entry::Folder));
         let mut forbidden = changes.changes.iter().filter(|change| {
-            (is_content(&change.before) || is_content(&change.after))
-                && !self.allows(&change.path)
+            (is_content(&change.before) || is_content(&change.after)) && !self.allows(&change.path)
         });
         let mut named: Vec<_> = forbidden.by_ref().take(NAMED).map(described).collect();
         match forbidden.count() {

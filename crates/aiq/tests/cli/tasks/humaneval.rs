@@ -41,6 +41,7 @@ fn gold_scores_one_and_the_stub_zero_on_all_164() {
     let audit = aiq(&project, &["corpus", "check", "he"]).exits(0).json();
     let scores: Vec<_> = audit["tasks"].as_array().unwrap().iter().map(|task| &task["acceptance"]).collect();
     assert_eq!(scores, [&json!({"gold": 1.0, "empty": 0.0}); 164]);
+    assert_eq!(audit["warnings"], json!([]));
     let random = "he/humaneval-038/hidden/calls.json";
     assert_eq!(imported().0.read(random), project.read(random));
 }

@@ -172,7 +172,7 @@ fn the_digest_binds_everything_but_acceptance_wherever_the_corpus_lies() {
 
 #[test]
 fn a_manifest_orders_the_tasks_and_must_list_them_all() {
-    let project = with_task(&checks(["file = 'x'"]));
+    let project = with_task(&checks(["file = 'x'\nequals = '1'"]));
     for name in ["a", "_draft"] {
         project.aiq(&["task", "new", &format!("tasks/{name}")]).exits(0);
     }

@@ -4,6 +4,7 @@ mod authoring;
 mod humaneval;
 mod loading;
 mod matchers;
+mod planted;
 mod proving;
 mod running;
 mod workspaces;
