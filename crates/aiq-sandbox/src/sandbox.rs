@@ -65,10 +65,11 @@ impl Sandbox {
         let mode = isolation.mode();
         let system: &[&str] = if cfg!(target_os = "macos") { &seatbelt::SYSTEM } else { &bubblewrap::SYSTEM };
         let system: Vec<PathBuf> = system.iter().map(PathBuf::from).collect();
+        let found = Toolchains::find(|name| std::env::var_os(name), &system);
         let private: Vec<PathBuf> =
             std::env::home_dir().into_iter().chain([temporary, "/tmp".into()]).collect();
-        let mut policy = Policy::new(&[conceal, &[scratch.path().into()]].concat(), &private);
-        let found = Toolchains::find(|name| std::env::var_os(name), &system);
+        let mut policy =
+            Policy::new(&[conceal, &[scratch.path().into()]].concat(), &[private, found.hide].concat());
         for path in system.iter().chain(&found.read) {
             // A folder that is absent or concealed is simply not offered.
             let _ = policy.allow(path);

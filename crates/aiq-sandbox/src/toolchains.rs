@@ -1,7 +1,8 @@
 //! What the programs on the user's `PATH` need in order to run, and no more.
 //!
 //! A toolchain's folder often holds credentials beside its programs (`~/.cargo/credentials.toml`, an npm prefix's
-//! `etc/npmrc`), so only named parts of it are exposed.
+//! `etc/npmrc`), so only named parts of it are exposed. The homes of rustup and pyenv hold only toolchains, and
+//! are exposed whole, because each mount slows every start.
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
@@ -10,8 +11,6 @@ use std::path::{Path, PathBuf};
 
 /// The parts of an installation prefix that its `bin` needs.
 const PREFIX_PARTS: [&str; 5] = ["lib", "lib64", "libexec", "include", "pyvenv.cfg"];
-/// The parts of pyenv, rbenv, nodenv and their kin that their shims need.
-const SHIM_PARTS: [&str; 6] = ["bin", "libexec", "plugins", "pyenv.d", "version", "versions"];
 /// Variables that choose a toolchain's version.
 const SELECTORS: [&str; 4] = ["PYENV_VERSION", "RBENV_VERSION", "NODENV_VERSION", "RUSTUP_TOOLCHAIN"];
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
@@ -21,6 +20,8 @@ pub struct Toolchains {
     /// The folders of `PATH`, in order.
     pub path: Vec<PathBuf>,
     pub read: Vec<PathBuf>,
+    /// Folders below those that stay hidden.
+    pub hide: Vec<PathBuf>,
     pub env: Vec<(String, OsString)>,
     home: Option<PathBuf>,
 }
@@ -42,7 +43,10 @@ impl Toolchains {
         if found.path.iter().any(|folder| folder.join("rustup").exists()) {
             let default = found.home.as_ref().map(|home| home.join(".rustup"));
             if let Some(rustup) = variable("RUSTUP_HOME").map(PathBuf::from).or(default) {
-                found.add_parts(&rustup, &["toolchains", "update-hashes", "settings.toml"]);
+                // Some set-ups give Cargo, and so its credentials, the same folder.
+                let parts = ["toolchains", "update-hashes", "settings.toml"].map(|part| rustup.join(part));
+                let is_shared = rustup.join("bin").exists();
+                found.read.extend_from_slice(if is_shared { &parts } else { std::slice::from_ref(&rustup) });
                 found.env.push(("RUSTUP_HOME".into(), rustup.into()));
             }
         }
@@ -57,12 +61,10 @@ impl Toolchains {
         if whole {
             self.read.push(folder.into());
         }
-        if let Some(root) = real.parent().filter(|_| real.ends_with("shims")) {
-            self.add_parts(root, &SHIM_PARTS);
-            let name = root.file_name().and_then(OsStr::to_str).unwrap_or_default().trim_start_matches('.');
-            if name.ends_with("env") && name.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-                self.env.push((format!("{}_ROOT", name.to_uppercase()), root.into()));
-            }
+        if let Some((root, variable)) = version_manager(real) {
+            self.read.push(root.into());
+            self.hide.push(root.join(".git"));
+            self.env.push((variable, root.into()));
         } else if whole && !is_system {
             self.add_prefix(real);
         }
@@ -95,11 +97,15 @@ impl Toolchains {
     fn add_prefix(&mut self, bin: &Path) {
         let holds_home = |prefix: &Path| self.home.as_ref().is_some_and(|home| home.starts_with(prefix));
         if let Some(prefix) = bin.parent().filter(|prefix| !holds_home(prefix)) {
-            self.add_parts(prefix, &PREFIX_PARTS);
+            self.read.extend(PREFIX_PARTS.iter().map(|part| prefix.join(part)).filter(|path| path.exists()));
         }
     }
+}
 
-    fn add_parts(&mut self, root: &Path, parts: &[&str]) {
-        self.read.extend(parts.iter().map(|part| root.join(part)).filter(|path| path.exists()));
-    }
+/// The root of pyenv, rbenv, nodenv or their kin, and the variable that names it.
+fn version_manager(shims: &Path) -> Option<(&Path, String)> {
+    let root = shims.parent().filter(|root| shims.ends_with("shims") && root.join("versions").is_dir())?;
+    let name = root.file_name().and_then(OsStr::to_str)?.trim_start_matches('.');
+    let is_manager = name.ends_with("env") && name.bytes().all(|byte| byte.is_ascii_alphabetic());
+    is_manager.then(|| (root, format!("{}_ROOT", name.to_uppercase())))
 }

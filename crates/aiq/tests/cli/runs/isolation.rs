@@ -132,7 +132,7 @@ fn toolchains_in_the_home_folder_work_without_their_credentials() {
         ".cargo/credentials.toml",
         ".npmrc",
         ".nvm/versions/node/v20/etc/npmrc",
-        ".pyenv/pip.conf",
+        ".pyenv/.git/config",
         "scripts/.env",
         "lib/x",
     ] {
