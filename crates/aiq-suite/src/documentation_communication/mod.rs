@@ -1,5 +1,7 @@
 //! Notices, hand-offs and runbooks whose facts can be checked.
 
+mod override_handoff;
+
 use crate::Generator;
 
-pub const GENERATORS: &[Generator] = &[];
+pub const GENERATORS: &[Generator] = &[override_handoff::GENERATOR];
