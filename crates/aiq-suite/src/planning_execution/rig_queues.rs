@@ -125,9 +125,13 @@ impl Campaign {
 
     /// Threads builds through the timetable. A soak fills at most half of a gap, so it does not give the gap away.
     fn chain(&mut self, random: &Random) {
+        // The first rig's last two steps are builds of their own, so that they can trade places.
+        let on_first = (0..self.steps.len()).rev().filter(|&index| self.steps[index].rig == 0);
+        let loose: Vec<usize> = on_first.take(2).collect();
         for index in 0..self.steps.len() {
             let start = self.steps[index].start;
             let mut waiting: Vec<(u32, usize)> = (self.builds.iter().enumerate())
+                .filter(|(_, steps)| !loose.contains(&index) && !loose.contains(&steps[0]))
                 .filter_map(|(build, steps)| {
                     Some((start.checked_sub(self.steps[*steps.last()?].end())?, build))
                 })
