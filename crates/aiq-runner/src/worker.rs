@@ -80,7 +80,10 @@ impl Worker<'_> {
             }
         }
         match verdict {
-            Ok(verdict) => {
+            Ok(mut verdict) => {
+                if self.planned.plan.class.is_strict() {
+                    task.withhold_commands(&mut verdict);
+                }
                 self.journal
                     .append(Record::Judged { key: key.clone(), judgement: verdict.store(self.artifacts)? })?;
             }

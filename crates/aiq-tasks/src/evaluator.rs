@@ -38,6 +38,17 @@ impl Task {
         self.grade(sandbox, &Work::stored(&self.workspace, artifacts, answer, tools)?)
     }
 
+    /// Takes the text of declared commands out of a verdict's notes.
+    pub fn withhold_commands(&self, verdict: &mut Verdict) {
+        let Verdict::Graded { notes, .. } = verdict else { return };
+        for (check, note) in self.rubric.checks.iter().zip(notes) {
+            if let Subject::Tools(count) = &check.subject {
+                (note.expected, note.found) =
+                    (count.without_command(&note.expected), count.without_command(&note.found));
+            }
+        }
+    }
+
     /// Judges work from any source by the rules of [`Task::judge`].
     pub fn grade(&self, sandbox: &Sandbox, work: &Work) -> Result<Verdict> {
         let execute = |script: &str| Execution::of(script, self, sandbox, &work.workspace).map(Rc::new);

@@ -71,6 +71,13 @@ impl CallCount {
         allowed.then_some(()).ok_or_else(|| Mismatch::new(self.wanted(), self.described(count)))
     }
 
+    /// A note with the command's digest in place of its text.
+    pub fn without_command(&self, note: &str) -> String {
+        let Counted::Command(command) = &self.counted else { return note.into() };
+        let name = format!("the command {}", ToolUse::command_digest(command).short());
+        note.replace(&format!("`{}`", excerpt(command.trim())), &name)
+    }
+
     fn described(&self, count: u64) -> String {
         match &self.counted {
             Counted::AllCalls => counted(count, "tool call"),

@@ -140,6 +140,7 @@ fn a_tools_check_needs_reported_calls() {
     let report = project.json(&["run", "--class", "calibration"], 0);
     assert_eq!(column(&report, "status"), json!(["scored", "unsupported"]));
     assert_eq!(cell(&report, "reports", "a")["tool_calls"], json!({"command": 1}));
-    let log = project.json(&["show", "latest", "reports", "a"], 0)["history"][0]["log"]["text"].to_string();
-    assert!(log.contains("command") && !log.contains("secret-target"), "{log}");
+    for file in files(&package(&report).join("artifacts")) {
+        assert!(!fs::read_to_string(&file).unwrap().contains("secret-target"), "{file:?}");
+    }
 }
