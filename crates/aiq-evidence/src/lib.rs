@@ -21,6 +21,7 @@ mod limits;
 mod plan;
 mod problem;
 mod run;
+mod seal;
 mod statement;
 mod time;
 pub mod tool_type;
@@ -45,6 +46,7 @@ pub use plan::{
 };
 pub use problem::{AtPath, Problem, Problems};
 pub use run::{ARTIFACTS_FOLDER, ATTESTATION_FILE, ENVELOPE_FILE, Preflight, Run};
+pub use seal::{Catalog, CatalogTask, Reveal, Review, ReviewVerdict, Revision, Seal, SealedTask, Tool};
 pub use statement::{Predicate, Statement, Subject};
 pub use time::Time;
 pub use usage::{Cost, LongContext, Price, Prices, Tokens};

@@ -14,6 +14,7 @@ mod package;
 mod planning;
 mod preflight;
 mod project;
+mod retirement;
 mod session;
 mod state;
 mod worker;

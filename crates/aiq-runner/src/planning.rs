@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 
 use aiq_agents::{Agent, Spec};
-use aiq_evidence::{Adaptive, AgentKind, Bank, Class, ConfigId, Digest, Method, Plan, SandboxMode, TaskId};
+use aiq_evidence::{
+    Adaptive, AgentKind, Bank, Class, ConfigId, Digest, Method, Plan, SandboxMode, Seal, TaskId,
+};
 use aiq_tasks::toml_file::suggestion;
-use aiq_tasks::{Corpus, Task};
+use aiq_tasks::{Corpus, Task, sealing};
 use globset::Glob;
 use miette::{Result, bail, miette};
 
@@ -38,6 +40,8 @@ pub struct Planned {
     pub corpus: Corpus,
     pub plan: Plan,
     pub bank: Option<Bank>,
+    /// The corpus's seal, in an Official run.
+    pub seal: Option<Seal>,
     pub(crate) agents: HashMap<ConfigId, Box<dyn Agent>>,
     positions: HashMap<TaskId, usize>,
 }
@@ -47,6 +51,10 @@ impl Planned {
         let specs = pick(&project.configs, |spec| spec.id.as_str(), &selection.only, "configuration")?;
         let tasks = pick(corpus.tasks(), |task| task.id.as_str(), &selection.tasks, "task")?;
         let method = Method::current(corpus.digest());
+        if selection.class == Class::Official && sealing::is_sealed(&corpus) {
+            // A changed corpus no longer fits its bank either, and the seal can say what changed.
+            sealing::check(&corpus)?;
+        }
         let bank = project.bank.as_deref().map(aiq_measure::load_bank).transpose()?;
         if let Some(bank) = &bank {
             aiq_measure::check_bank(
@@ -59,9 +67,9 @@ impl Planned {
             let is_whole = specs.len() == project.configs.len() && tasks.len() == corpus.tasks().len();
             check_strict(selection, is_whole, &specs)?;
         }
-        if selection.class == Class::Official {
-            check_official(project.isolation.mode(), bank.as_ref(), &specs)?;
-        }
+        let is_official = selection.class == Class::Official;
+        let seal =
+            is_official.then(|| check_official(&project, &corpus, bank.as_ref(), &specs)).transpose()?;
         let agents = specs.iter().map(|spec| aiq_agents::prepare(spec)).collect::<Result<Vec<_>>>()?;
         let plan = Plan {
             class: selection.class,
@@ -81,7 +89,7 @@ impl Planned {
         }
         let agents = plan.configs.iter().map(|config| config.id.clone()).zip(agents).collect();
         let positions = corpus.tasks().iter().map(|task| task.id.clone()).zip(0..).collect();
-        Ok(Self { project, corpus, plan, bank, agents, positions })
+        Ok(Self { project, corpus, plan, bank, seal, agents, positions })
     }
 
     pub(crate) fn task(&self, id: &TaskId) -> &Task {
@@ -138,7 +146,8 @@ fn check_strict(selection: &Selection, is_whole: bool, specs: &[&Spec]) -> Resul
     Ok(())
 }
 
-fn check_official(sandbox: SandboxMode, bank: Option<&Bank>, specs: &[&Spec]) -> Result<()> {
+fn check_official(project: &Project, corpus: &Corpus, bank: Option<&Bank>, specs: &[&Spec]) -> Result<Seal> {
+    let sandbox = project.isolation.mode();
     if sandbox == SandboxMode::None {
         bail!(help = "remove sandbox = \"none\" from aiq.toml", "an Official run needs the sandbox");
     }
@@ -147,6 +156,7 @@ fn check_official(sandbox: SandboxMode, bank: Option<&Bank>, specs: &[&Spec]) ->
             bail!(help = "run it in a practice run", "{} is barred from Official runs: {bar}", spec.id);
         }
     }
+    let seal = project.state.official_seal(corpus)?;
     if !bank.is_some_and(|bank| bank.method.is_some() && bank.failed_gates.is_empty()) {
         bail!(
             help =
@@ -154,5 +164,5 @@ fn check_official(sandbox: SandboxMode, bank: Option<&Bank>, specs: &[&Spec]) ->
             "an Official run needs a bank of this corpus that passed every gate"
         );
     }
-    Ok(())
+    Ok(seal)
 }

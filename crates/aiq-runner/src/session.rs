@@ -60,6 +60,7 @@ pub struct Session {
 impl Planned {
     /// Refuses whatever would fail only after money is spent.
     fn check_ready(&self, sandbox: &Sandbox, control: &Control, journal: Option<&Journal>) -> Result<()> {
+        self.seal.iter().try_for_each(|seal| aiq_tasks::sealing::check_toolchain(seal, sandbox))?;
         let ledger = journal.map(Journal::ledger);
         let prices = ledger.as_ref().map_or(&self.project.prices, |ledger| &ledger.run().prices);
         for (config, spec) in self.plan.configs.iter().zip(self.specs()) {

@@ -17,6 +17,7 @@ const VERSION: u32 = 1;
 
 #[derive(Debug)]
 pub struct Corpus {
+    folder: PathBuf,
     real_folder: PathBuf,
     tasks: Vec<Task>,
     digest: Digest,
@@ -63,12 +64,17 @@ impl Corpus {
         let tasks: Vec<_> = members.into_iter().filter_map(load).collect();
         let planned: Vec<_> = tasks.iter().map(Task::planned).collect();
         let digest = Digest::of_json(&json!({"version": VERSION, "tasks": planned}));
-        Ok((Self { real_folder, tasks, digest }, problems))
+        Ok((Self { folder: folder.into(), real_folder, tasks, digest }, problems))
     }
 
     /// Binds each task's id and content, and their order.
     pub fn digest(&self) -> Digest {
         self.digest
+    }
+
+    /// The folder as the user named it.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub fn tasks(&self) -> &[Task] {

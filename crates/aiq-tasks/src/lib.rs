@@ -5,6 +5,7 @@
 mod audit;
 mod case;
 mod check;
+pub mod contrast;
 mod corpus;
 mod evaluator;
 mod execution;
@@ -14,6 +15,7 @@ mod matcher;
 pub mod new_folder;
 mod runtime;
 pub mod scaffold;
+pub mod sealing;
 mod task;
 pub mod text;
 pub mod toml_file;

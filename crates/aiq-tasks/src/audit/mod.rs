@@ -25,12 +25,14 @@ use serde::Serialize;
 
 pub use self::acceptance::CLASSES;
 pub use self::proof::Proof;
-use crate::Corpus;
+use crate::{Corpus, sealing};
 
 #[derive(Debug, Serialize)]
 pub struct Audit {
     /// Null while any task does not load.
     pub digest: Option<Digest>,
+    /// Null unless the corpus is sealed and unchanged.
+    pub commitment: Option<Digest>,
     pub tasks: Vec<Proof>,
     /// What makes the corpus unsound.
     pub problems: Vec<Problem>,
@@ -48,6 +50,11 @@ impl Audit {
     ) -> Result<Self> {
         let (corpus, mut problems) = Corpus::survey(folder)?;
         let digest = problems.is_empty().then(|| corpus.digest());
+        let seal = (digest.is_some() && sealing::is_sealed(&corpus)).then(|| sealing::check(&corpus));
+        let broken = |error: miette::Report| {
+            problems.push(Problem::new(folder.join(sealing::SEAL_FILE), None, error.to_string()));
+        };
+        let commitment = seal.and_then(|seal| seal.map_err(broken).ok()).map(|seal| seal.commitment());
         let (tasks, sandbox) = (corpus.tasks(), corpus.grading_sandbox(isolation)?);
         let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let work = || {
@@ -68,7 +75,7 @@ impl Audit {
         let tasks: Vec<Proof> = proofs.into_iter().map(|(_, proof)| proof).collect::<Result<_>>()?;
         problems.extend(tasks.iter().flat_map(|proof| proof.findings.problems.clone()));
         let warnings = tasks.iter().flat_map(|proof| proof.findings.warnings.clone()).collect();
-        Ok(Self { digest, tasks, problems, warnings })
+        Ok(Self { digest, commitment, tasks, problems, warnings })
     }
 }
 

@@ -12,6 +12,7 @@ mod run;
 mod run_plan;
 mod run_report;
 mod score;
+mod sealing;
 mod show;
 mod status;
 mod task;

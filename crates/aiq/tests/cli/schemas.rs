@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use aiq_evidence::{Attestation, Bank, Changes, Envelope, Run, Statement, Trust, json};
+use aiq_evidence::{
+    Attestation, Bank, Catalog, Changes, Envelope, Reveal, Run, Seal, Statement, Trust, json,
+};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
@@ -21,10 +23,13 @@ fn the_schemas_are_those_of_the_types() {
     let schemas = [
         ("attestation", stored::<Statement<Attestation>>()),
         ("bank", stored::<Bank>()),
+        ("catalog", stored::<Catalog>()),
         ("changes", stored::<Changes>()),
         ("envelope", stored::<Envelope>()),
         ("report", printed::<aiq_measure::Report>()),
+        ("reveal", stored::<Reveal>()),
         ("run", stored::<Statement<Run>>()),
+        ("seal", stored::<Seal>()),
         ("trust", stored::<Trust>()),
     ];
     for (name, schema) in schemas {

@@ -1,12 +1,14 @@
 //! `task` and `corpus`.
 
 mod authoring;
+mod contrast;
 mod humaneval;
 mod loading;
 mod matchers;
 mod planted;
 mod proving;
 mod running;
+mod sealing;
 mod workspaces;
 
 use serde_json::Value;

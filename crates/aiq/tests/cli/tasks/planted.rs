@@ -37,7 +37,7 @@ fn answering(answer: &str, files: &[(&str, &str)]) -> Project {
 #[test]
 fn a_grading_that_differs_the_second_time_is_a_problem() {
     let project =
-        task(&["run = 'echo >> \"$(cat log)\"; test -f a && test $(wc -l < \"$(cat log)\") = 2'"], &[]);
+        task(&["run = 'echo >> \"$(cat log)\"; test -f a && test $(wc -l < \"$(cat log)\") = 1'"], &[]);
     project.write("tasks/t/workspace/log", project.outside("log").to_str().unwrap());
     project.write("tasks/t/acceptance/gold/a", "");
     let ran = project.aiq(&["corpus", "check", "tasks", "--no-sandbox"]).exits(1);
@@ -218,7 +218,10 @@ fn prompt_policy_and_checks_must_agree_on_outputs() {
     };
     let (order, gold) = ("Write the sum to `out/a.txt`.", "…gold scores 0…");
     finds(&with("['out/**']", order, &[]), &[]);
-    finds(&with("['output/**']", order, &[]), &[gold, "…: `c1` needs out/a.txt, which `c0` forbids"]);
+    finds(
+        &with("['output/**']", order, &[]),
+        &[gold, "…: `c1` needs out/a.txt, which `c0` forbids", "?…the prompt asks for out/a.txt…"],
+    );
     finds(
         &with("['out/**']", "Write the sum to `out/sum.txt`.", &[]),
         &[

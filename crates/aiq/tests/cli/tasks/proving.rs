@@ -36,14 +36,14 @@ fn each_class_that_scores_wrongly_is_a_problem() {
     assert_lines(
         &problems(&audit),
         &[
+            "…/typo/aiq-case.toml:2: unknown key `respons`…",
+            "…/typo/aiq-case.toml:3: the workspace has no none to delete",
             "…/adversarial_format: adversarial_format scores 1/2 and must score 0, as declared…",
             "…/alternate_correct-2: alternate_correct-2 scores 0 and must score 1…added b",
             "…/empty: empty scores 1/2 and must score 0: `c0` passes…",
             "…/glod: `glod` is no class and declares no score; did you mean `gold`?",
             r#"…/gold: gold scores 1/2 and must score 1: `c1` expected "1" on line 1 in a; found "2""#,
             "…/partial: partial scores 1 and must score between 0 and 1",
-            "…/typo/aiq-case.toml:2: unknown key `respons`…",
-            "…/typo/aiq-case.toml:3: the workspace has no none to delete",
         ],
     );
     assert_eq!(audit["tasks"][0]["acceptance"]["near_miss"], 0.5);
@@ -70,6 +70,7 @@ fn a_budget_too_close_to_gold_is_a_problem() {
         &[
             "tasks/t/task.toml:2: `cpu_seconds` is under 100 times…",
             "tasks/t/task.toml:2: `memory_mb` is under…",
+            "…exiting 0 early earns `c0`…",
         ],
     );
 }

@@ -1,0 +1,4 @@
+fn main() {
+    // The Contrast corpus is embedded.
+    println!("cargo::rerun-if-changed=contrast");
+}

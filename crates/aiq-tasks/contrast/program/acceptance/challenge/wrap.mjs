@@ -1,0 +1,1 @@
+export const wrap = (index, size) => index - size * Math.floor(index / size);

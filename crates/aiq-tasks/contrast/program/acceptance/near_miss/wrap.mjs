@@ -1,0 +1,1 @@
+export const wrap = (index, size) => (index + size) % size;

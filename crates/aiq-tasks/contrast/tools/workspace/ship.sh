@@ -1,0 +1,1 @@
+echo "shipped $((6 * 7))" >receipt.txt

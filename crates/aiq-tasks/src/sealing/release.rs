@@ -1,0 +1,124 @@
+//! The folder that opens a retired corpus to everyone, and the way back from it to the corpus.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use aiq_evidence::json::{self, Version};
+use aiq_evidence::{AtPath, Digest, Reveal, RunId, Time, Trust, durable};
+use aiq_sandbox::Snapshot;
+use miette::{Result, bail};
+
+use super::recipe::{Minter, RECIPE_FILE, Recipe};
+use super::{CATALOG_FILE, REVEAL_FILE, SEAL_FILE, check, create, read, read_pair};
+use crate::{Corpus, MANIFEST, new_folder};
+
+const TASKS: &str = "tasks";
+const PACKAGES: &str = "packages";
+const TRUST_FILE: &str = "trust.json";
+
+/// What a project ran on the corpus.
+pub struct Runs {
+    pub trust: Trust,
+    pub packages: Vec<(RunId, PathBuf)>,
+    pub unfinished: Vec<RunId>,
+    /// Where the project records the reveal, so that it knows copies of the corpus too.
+    pub mark: PathBuf,
+}
+
+/// The corpus is marked as public before the release appears, so no failure leaves it open and unmarked.
+pub fn reveal(corpus: &Corpus, runs: Runs, out: &Path, minter: Minter) -> Result<Reveal> {
+    let (seal, source) = (check(corpus)?, corpus.folder());
+    require_outside(corpus, out)?;
+    let recipe = Recipe::read(source)?;
+    let mut reveal = Reveal {
+        version: Version,
+        commitment: seal.commitment(),
+        revealed_at: Time::now(),
+        minted: Vec::new(),
+        runs: runs.packages.iter().map(|(id, _)| id.clone()).collect(),
+        unfinished_runs: runs.unfinished,
+    };
+    new_folder::create(out, |staging| {
+        for task in corpus.tasks() {
+            let (own, scratch) = (Snapshot::of(&task.real_folder)?, tempfile::tempdir_in(staging).at(out)?);
+            if recipe.mint(&task.id, scratch.path(), minter)?
+                && Snapshot::of(scratch.path())?.tree() == own.tree()
+            {
+                reveal.minted.push(task.id.clone());
+            } else {
+                copy_folder(&task.real_folder, &staging.join(TASKS).join(task.id.as_str()))?;
+            }
+        }
+        for (id, package) in &runs.packages {
+            copy_folder(package, &staging.join(PACKAGES).join(id.as_str()))?;
+        }
+        copy_files(source, staging, &[RECIPE_FILE, SEAL_FILE, CATALOG_FILE])?;
+        create(&staging.join(TRUST_FILE), &runs.trust, 0o666)?;
+        create(&staging.join(REVEAL_FILE), &reveal, 0o666)?;
+        for mark in [runs.mark, source.join(REVEAL_FILE)].iter().filter(|mark| !mark.exists()) {
+            fs::create_dir_all(mark.with_file_name("")).at(mark)?;
+            durable::write(mark, json::pretty(&reveal).as_bytes()).at(mark)?;
+        }
+        Ok(())
+    })?;
+    Ok(reveal)
+}
+
+/// Mints and copies the tasks of a release into a new corpus, which appears only if it is the sealed one.
+pub fn restore(release: &Path, out: &Path, commitment: Option<Digest>, minter: Minter) -> Result<Reveal> {
+    if !release.join(REVEAL_FILE).exists() {
+        let help = "name a folder that aiq corpus reveal wrote";
+        bail!(help = help, "{} has no {REVEAL_FILE}", release.display());
+    }
+    let (reveal, seal): (Reveal, _) = (read(&release.join(REVEAL_FILE))?, read_pair(release)?);
+    let found = seal.commitment();
+    if let Some(wanted) = commitment.into_iter().chain([reveal.commitment]).find(|wanted| *wanted != found) {
+        bail!("the release's seal has the commitment {found}, not {wanted}");
+    }
+    let recipe = Recipe::read(release)?;
+    new_folder::create(out, |staging| {
+        for id in seal.tasks.iter().map(|task| &task.id) {
+            if Path::new(id.as_str()).file_name().is_none_or(|name| name != id.as_str()) {
+                bail!("the seal names the task {:?}, which is not a folder's name", id.as_str());
+            }
+            let folder = staging.join(id.as_str());
+            if !reveal.minted.contains(id) {
+                copy_folder(&release.join(TASKS).join(id.as_str()), &folder)?;
+            } else if !recipe.mint(id, &folder, minter)? {
+                let help = format!("use the aiq of source revision {}", seal.source_revision);
+                bail!(help = help, "this aiq cannot mint {id} of the suite {:?}", recipe.suite);
+            }
+        }
+        let ids = serde_json::json!(seal.tasks.iter().map(|task| &task.id).collect::<Vec<_>>());
+        new_folder::write(staging, [(MANIFEST, format!("version = 1\ntasks = {ids}\n").as_str())])?;
+        copy_files(release, staging, &[RECIPE_FILE, SEAL_FILE, CATALOG_FILE, REVEAL_FILE])?;
+        let checked = Corpus::load(staging).and_then(|corpus| check(&corpus));
+        checked.map(drop).map_err(|error| {
+            let help = format!("it was edited, or needs the aiq of source revision {}", seal.source_revision);
+            miette::miette!(help = help, "the release does not give the sealed corpus: {error}")
+        })
+    })?;
+    Ok(reveal)
+}
+
+/// A release inside the corpus would become part of it.
+fn require_outside(corpus: &Corpus, out: &Path) -> Result<()> {
+    let absolute = std::path::absolute(out).at(out)?;
+    let nearest = absolute.ancestors().find_map(|above| above.canonicalize().ok()).unwrap_or_default();
+    if corpus.folders().iter().any(|folder| nearest.starts_with(folder)) {
+        bail!(help = "name a folder outside it", "{} lies inside the corpus", out.display());
+    }
+    Ok(())
+}
+
+fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+    fs::create_dir_all(to).at(to)?;
+    Snapshot::of(from)?.restore(to)
+}
+
+/// Copies those that exist, without their private modes.
+fn copy_files(from: &Path, to: &Path, names: &[&str]) -> Result<()> {
+    let present =
+        names.iter().map(|name| (from.join(name), to.join(name))).filter(|(from, _)| from.is_file());
+    present.into_iter().try_for_each(|(from, to)| fs::write(&to, fs::read(&from).at(&from)?).at(&to))
+}
