@@ -9,7 +9,7 @@ use miette::{Result, miette};
 use serde_json::json;
 
 use crate::layout::{DEFINITION, PROMPT, WORKSPACE};
-use crate::{Task, toml_file};
+use crate::{Task, text, toml_file};
 
 /// The optional file that orders a corpus.
 pub const MANIFEST: &str = "corpus.toml";
@@ -133,7 +133,11 @@ fn ordered(folder: &Path, names: BTreeSet<String>, problems: &mut Vec<Problem>) 
     let listed = toml_file::read(&manifest, |root| {
         root.allow(&["version", "tasks", "allow_unlisted"]);
         root.version(VERSION);
-        let listed: Vec<String> = root.require("tasks")?;
+        let spelt = |typed: String| match names.contains(&typed) {
+            true => typed,
+            false => names.iter().find(|name| text::same_name(name, &typed)).cloned().unwrap_or(typed),
+        };
+        let listed: Vec<_> = root.require::<Vec<String>>("tasks")?.into_iter().map(spelt).collect();
         let mut unlisted = names.clone();
         for name in listed.iter().filter(|name| !unlisted.remove(*name)) {
             let fault = if names.contains(name) { "is listed twice" } else { "is listed and has no folder" };

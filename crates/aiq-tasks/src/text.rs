@@ -7,7 +7,7 @@ use aiq_evidence::{Limits, Problem};
 
 /// The largest text file that is read whole: an author's, or an answer.
 pub(crate) const MAX_MB: u64 = 16;
-const EXCERPT_CHARS: usize = 160;
+pub(crate) const EXCERPT_CHARS: usize = 160;
 
 /// Reads UTF-8, or UTF-16 with a byte-order mark. Lines end in `\n` in the result.
 pub fn read(path: &Path) -> Result<String, Problem> {
@@ -26,6 +26,12 @@ pub fn read(path: &Path) -> Result<String, Problem> {
         return Err(Problem::new(path, Some(line_at(&text, offset)), message));
     }
     Ok(text.replace("\r\n", "\n"))
+}
+
+/// Whether two names are the same, however their accents are composed. File systems and editors differ in that.
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    let composer = icu_normalizer::ComposingNormalizerBorrowed::new_nfc();
+    a == b || (!a.is_ascii() && composer.normalize(a) == composer.normalize(b))
 }
 
 /// The line that holds a byte, counted from 1.

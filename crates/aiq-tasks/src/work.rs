@@ -33,10 +33,13 @@ impl Content {
     pub fn read(source: impl Read, digest: Option<Digest>, what: &str) -> Result<Self> {
         let (limit, mut bytes) = (Limits::bytes(MAX_MB), Vec::new());
         let size = source.take(limit + 1).read_to_end(&mut bytes).at(what)?;
-        let text = match encoding_rs::UTF_8.decode_with_bom_removal(&bytes) {
+        let text = match String::from_utf8(bytes) {
             _ if size as u64 > limit => Err(format!("{what} larger than {MAX_MB} MB")),
-            (_, true) => Err(format!("{what} that is not UTF-8 text")),
-            (text, false) => Ok(text.into_owned()),
+            Err(_) => Err(format!("{what} that is not UTF-8 text")),
+            Ok(mut text) => {
+                text.drain(..text.len() - text.strip_prefix('\u{feff}').unwrap_or(&text).len());
+                Ok(text)
+            }
         };
         Ok(Self { digest, text })
     }

@@ -80,6 +80,11 @@ impl Check {
         self.key("any_order", "true".into())
     }
 
+    /// The expected answer is meant to be in view, so `corpus check` calls it no leak.
+    pub fn answer_visible(self) -> Self {
+        self.key("answer_visible", "true".into())
+    }
+
     pub(super) fn key(mut self, key: &'static str, toml: String) -> Self {
         assert!(self.keys.iter().all(|(known, _)| *known != key), "a check has {key} twice");
         self.keys.push((key, toml));

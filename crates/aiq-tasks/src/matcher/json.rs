@@ -4,7 +4,7 @@ use jsonschema::Validator;
 use serde_json::{Number, Value};
 
 use super::{Leeway, Mismatch, near, unpaired};
-use crate::text::{counted, excerpt, quoted};
+use crate::text::{EXCERPT_CHARS, counted, excerpt, quoted};
 
 /// A parsed value takes up to 150 bytes and an object 700, however few it took to write.
 const MAX_VALUES: usize = 200_000;
@@ -71,7 +71,12 @@ pub fn validate(schema: &Validator, value: &Value, pointer: &str) -> Result<(), 
 }
 
 pub fn shown(value: &Value) -> String {
-    excerpt(&value.to_string())
+    let mut start = [0; 4 * (EXCERPT_CHARS + 1)];
+    let mut rest = &mut start[..];
+    // Writing fails once the buffer is full, so a large value is never written out.
+    let _ = serde_json::to_writer(&mut rest, value);
+    let unused = rest.len();
+    excerpt(&String::from_utf8_lossy(&start[..start.len() - unused]))
 }
 
 fn at(pointer: &str) -> String {

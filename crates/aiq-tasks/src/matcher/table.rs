@@ -6,10 +6,10 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use regex::Regex;
 
 use super::{Leeway, Mismatch, near, unpaired};
-use crate::text::{counted, quoted};
+use crate::text::{EXCERPT_CHARS, counted, quoted};
 
 /// A parsed cell takes about 50 bytes, however few it took to write.
-const MAX_COMMAS: usize = 1_000_000;
+const MAX_COMMAS: usize = 500_000;
 
 #[derive(Debug)]
 pub struct Rows {
@@ -103,7 +103,7 @@ impl Rows {
     /// The answer's rows in this table's column order. One row more than expected is enough to fail.
     fn align(&self, text: &str) -> Result<Vec<Vec<String>>, Mismatch> {
         let mut records = records(text);
-        let header = records.next().as_ref().map(owned).unwrap_or_default();
+        let header = records.next().map(|record| self.start(&record)).unwrap_or_default();
         let columns: Option<Vec<usize>> =
             self.header.iter().map(|name| header.iter().position(|found| found == name)).collect();
         let columns = columns
@@ -114,9 +114,14 @@ impl Rows {
                 return Ok(columns.iter().map(|&column| record[column].into()).collect());
             }
             let expected = format!("{} in row {}", counted(columns.len() as u64, "cell"), index + 1);
-            Err(Mismatch::new(expected, shown(&owned(&record))))
+            Err(Mismatch::new(expected, shown(&self.start(&record))))
         };
         records.take(self.rows.len() + 1).enumerate().map(row).collect()
+    }
+
+    /// Enough of a row to tell that it is too long, and to show it.
+    fn start(&self, record: &StringRecord) -> Vec<String> {
+        record.iter().take(self.header.len() + EXCERPT_CHARS + 2).map(Into::into).collect()
     }
 
     fn compare_unordered(&self, found: &[Vec<String>]) -> Result<(), Mismatch> {

@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use crate::Corpus;
+use crate::text::same_name;
 use crate::toml_file::{self, Table, suggestion};
 
 const KEYS: [&str; 9] =
@@ -26,7 +27,7 @@ pub fn read(file: &Path, corpus: &Corpus, revision: &Revision) -> Result<Vec<Rev
             table.allow(&KEYS);
             let (id, review) = (filled(&table, "task"), review(&table));
             let Some(id) = id else { continue };
-            let Some(task) = corpus.tasks().iter().find(|task| task.id.as_str() == id) else {
+            let Some(task) = corpus.tasks().iter().find(|task| same_name(task.id.as_str(), &id)) else {
                 let ids: Vec<_> = corpus.tasks().iter().map(|task| task.id.as_str()).collect();
                 table.problem(
                     "task",
@@ -34,7 +35,7 @@ pub fn read(file: &Path, corpus: &Corpus, revision: &Revision) -> Result<Vec<Rev
                 );
                 continue;
             };
-            if let Some(line) = lines.insert(id.clone(), table.line("task")) {
+            if let Some(line) = lines.insert(&task.id, table.line("task")) {
                 table.problem("task", format!("extra review: {id} has one on line {line}"));
             }
             review.iter().for_each(|review| judge(&table, &id, review, task.digest, revision));

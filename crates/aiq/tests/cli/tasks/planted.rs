@@ -301,10 +301,10 @@ fn an_answer_with_very_many_values_fails_before_it_is_parsed() {
         project.write("work/a", format!("[{}]", vec![item; count].join(",")));
         super::outcomes(&super::grade(&project, &[]))
     };
-    project.write("work/b", ",".repeat(1_000_001));
+    project.write("work/b", ",".repeat(500_001));
     let refused = [
         "… <> JSON of more than 200000 values or 40000 objects",
-        "… <> a table with more than 1000000 commas",
+        "… <> a table with more than 500000 commas",
     ];
     assert_eq!(judged(r#""[{,\"""#, 199_999)[0], "pass");
     assert_lines(&judged("0", 200_000), &refused);

@@ -112,6 +112,15 @@ fn reviews_may_be_typed_loosely_and_the_corpus_must_be_sound() {
 }
 
 #[test]
+fn a_name_is_the_same_however_its_accents_are_composed() {
+    let project = Project::new();
+    add_task(&project, "cafe\u{301}");
+    project.write("tasks/corpus.toml", "tasks = ['café']");
+    project.write("reviews.toml", prepare(&project).concat().replace("e\u{301}", "é"));
+    assert_eq!(project.json(&SEAL, 0)["tasks"][0]["id"], "cafe\u{301}");
+}
+
+#[test]
 fn an_official_run_needs_the_sealed_corpus_and_toolchain() {
     let (project, _) = reviewed();
     project.aiq(&OFFICIAL).exits(2).says("is not sealed");
