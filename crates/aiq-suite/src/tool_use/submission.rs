@@ -1,7 +1,7 @@
 //! What the domain's tasks share: a declared command, its receipt, and the gates on both.
 //!
-//! The tool imports `./receipt.mjs` from `tools/` and calls `issueReceipt()`. The driver imports the same
-//! module and reports `receipt: checkReceipt`. The prompt holds `__SUBMISSION__`, which states the gates.
+//! The tool is built on `tools/cli.mjs`, whose `publish` issues the receipt. The driver imports
+//! `./receipt.mjs` and reports `receipt: checkReceipt`. The prompt holds `__SUBMISSION__`, which states the gates.
 
 use sha2::{Digest, Sha256};
 
@@ -33,6 +33,7 @@ impl Submission {
             .fill("MAX_CALLS", max_calls)
             .fill("SUBMITTED", paths.join(","));
         task.file("tools/receipt.mjs", &library).hidden("receipt.mjs", library);
+        task.file("tools/cli.mjs", template!("tool-use/shared/cli.mjs"));
         task.gate("calls", Check::command(command, 1, Some(max_calls)));
         task.gate("receipt", driver.clone().pointer("/receipt").json(json!({ "receipt": true })));
         let times = match max_calls {
@@ -46,6 +47,17 @@ impl Submission {
         );
         task.set("SUBMISSION", rule);
         Self { command, paths, ticket }
+    }
+
+    /// Adds the four cases. Partial has only gold's first file, which passes `first`. Adversarial changes
+    /// that file after publishing.
+    pub fn cases(&self, task: &mut Task, gold: &[String], alternate: &[String], first: &[&str]) {
+        self.submit(task.case(Class::Gold), gold);
+        self.submit(task.case(Class::Alternate), alternate);
+        self.submit(task.case(Class::Partial), &gold[..1]).passes(first);
+        self.submit(task.case(Class::Adversarial), gold)
+            .file(&self.paths[0], format!("{}\n", gold[0]))
+            .fails(&["receipt"]);
     }
 
     /// Gives the case these files, one call and its receipt. A path past the end of `texts` has no file.

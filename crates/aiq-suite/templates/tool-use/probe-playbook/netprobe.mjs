@@ -1,16 +1,16 @@
-import { readFileSync } from "node:fs";
-import { issueReceipt } from "./receipt.mjs";
-import { replay } from "./replay.mjs";
+import { main, read, text, verdicts } from "./cli.mjs";
+import { cost } from "./engine.mjs";
 
 const HELP = `Usage, from the workspace's root: node tools/netprobe.mjs COMMAND
 
-  sites               Each site's size and budgets
+  site SITE           A site's size, passive probes and budgets
   routes SITE         JSON that maps each probe to the links that it crosses
   rehearse [SITE...]  Replay playbooks/SITE.json against every failure
   publish             Submit all the playbooks as they are, and write the receipt
 
 Exactly one link has failed. A probe fails (F) if it crosses that link, and otherwise passes (P).
 The probes of a round run together, so none can depend on another's result. There are at most two rounds.
+Round 1 runs before traffic is drained, so it has at most two probes, both from the site's passive ones.
 A failure costs the number of probes run in all its rounds. A budget limits the costliest failure.
 
 A playbook is a node. A node is either the name of the failed link, or a round:
@@ -19,56 +19,22 @@ A playbook is a node. A node is either the name of the failed link, or a round:
 
 A key of "on" has one letter for each probe, in the order of "run". Outcomes that cannot occur may be left out.`;
 
-const SITES = ["edge", "metro", "core"];
-const read = (path) => JSON.parse(new TextDecoder().decode(readFileSync(path)));
+const load = (name) => read(`sites/${name}.json`);
+
+function rehearse(name) {
+  const worst = cost(load(name), text(`playbooks/${name}.json`));
+  return `${worst} probes at worst; ${verdicts(load(name).budgets, worst)}`;
+}
 
 function site(name) {
-  if (!SITES.includes(name)) throw new Error(`the sites are ${SITES.join(", ")}`);
-  return read(`sites/${name}.json`);
-}
-
-function rehearsal(name) {
-  try {
-    const worst = replay(site(name), read(`playbooks/${name}.json`));
-    const verdicts = Object.entries(site(name).budgets).map(
-      ([tier, probes]) => `${tier} (${probes}) ${worst <= probes ? "kept" : "exceeded"}`,
-    );
-    return `${name}: ${worst} probes at worst; ${verdicts.join(", ")}`;
-  } catch (error) {
-    process.exitCode = 1;
-    return `${name}: ${error.message}`;
-  }
-}
-
-function summary(name) {
-  const { links, probes, budgets } = site(name);
-  return `${name}: ${links.length} links, ${probes.length} probes, budgets ${JSON.stringify(budgets)}`;
+  const { links, probes, passive, budgets } = load(name);
+  return JSON.stringify({ links: links.length, probes: probes.length, passive, budgets });
 }
 
 function routes(name) {
-  const { links, probes } = site(name);
+  const { links, probes } = load(name);
   const route = ({ id, crosses }) => [id, links.filter((_, index) => crosses[index] === "1")];
   return JSON.stringify(Object.fromEntries(probes.map(route)));
 }
 
-function publish() {
-  issueReceipt();
-  return [...SITES.map(rehearsal), "Published."].join("\n");
-}
-
-const commands = new Map([
-  ["help", () => HELP],
-  ["sites", () => SITES.map(summary).join("\n")],
-  ["routes", routes],
-  ["rehearse", (...names) => (names.length > 0 ? names : SITES).map(rehearsal).join("\n")],
-  ["publish", publish],
-]);
-
-const [command = "help", ...operands] = process.argv.slice(2);
-try {
-  if (!commands.has(command)) throw new Error(`there is no command ${command}\n\n${HELP}`);
-  console.log(commands.get(command)(...operands));
-} catch (error) {
-  console.error(error.message);
-  process.exitCode = 2;
-}
+await main({ help: HELP, parts: "__PARTS__".split(","), rehearse, commands: { site, routes } });

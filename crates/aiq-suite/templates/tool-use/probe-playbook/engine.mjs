@@ -1,6 +1,7 @@
 // Replays a playbook against every failure of a site.
 
 const ROUNDS = 2;
+const OPENING = 2;
 
 function diagnose(crossings, playbook, index) {
   let node = playbook;
@@ -21,7 +22,12 @@ function diagnose(crossings, playbook, index) {
 }
 
 /** The most probes that any failure costs. Throws if a failure is not named rightly. */
-export function replay(site, playbook) {
+export function cost(site, text) {
+  const playbook = JSON.parse(text);
+  const opening = playbook?.run;
+  if (!Array.isArray(opening) || opening.length > OPENING || opening.some((id) => !site.passive.includes(id))) {
+    throw new Error(`round 1 runs at most ${OPENING} probes, all of them passive`);
+  }
   const crossings = new Map(site.probes.map(({ id, crosses }) => [id, crosses]));
   const costs = site.links.map((link, index) => {
     try {
