@@ -1,8 +1,9 @@
 //! From a symptom to its planted causes.
 
 mod build_cache;
+mod leak_sites;
 mod race_replay;
 
 use crate::Generator;
 
-pub const GENERATORS: &[Generator] = &[build_cache::GENERATOR, race_replay::GENERATOR];
+pub const GENERATORS: &[Generator] = &[build_cache::GENERATOR, leak_sites::GENERATOR, race_replay::GENERATOR];
