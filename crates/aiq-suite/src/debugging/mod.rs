@@ -1,9 +1,12 @@
 //! From a symptom to its planted causes.
 
 mod build_cache;
+mod editor_sync;
+mod faults;
 mod leak_sites;
 mod race_replay;
 
 use crate::Generator;
 
-pub const GENERATORS: &[Generator] = &[build_cache::GENERATOR, leak_sites::GENERATOR, race_replay::GENERATOR];
+pub const GENERATORS: &[Generator] =
+    &[build_cache::GENERATOR, editor_sync::GENERATOR, leak_sites::GENERATOR, race_replay::GENERATOR];
