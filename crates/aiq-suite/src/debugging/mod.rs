@@ -3,10 +3,16 @@
 mod build_cache;
 mod editor_sync;
 mod faults;
+mod job_calendar;
 mod leak_sites;
 mod race_replay;
 
 use crate::Generator;
 
-pub const GENERATORS: &[Generator] =
-    &[build_cache::GENERATOR, editor_sync::GENERATOR, leak_sites::GENERATOR, race_replay::GENERATOR];
+pub const GENERATORS: &[Generator] = &[
+    build_cache::GENERATOR,
+    editor_sync::GENERATOR,
+    job_calendar::GENERATOR,
+    leak_sites::GENERATOR,
+    race_replay::GENERATOR,
+];
