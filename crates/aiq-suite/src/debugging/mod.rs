@@ -5,6 +5,7 @@ mod editor_sync;
 mod faults;
 mod job_calendar;
 mod leak_sites;
+mod lease_pool;
 mod race_replay;
 
 use crate::Generator;
@@ -14,5 +15,6 @@ pub const GENERATORS: &[Generator] = &[
     editor_sync::GENERATOR,
     job_calendar::GENERATOR,
     leak_sites::GENERATOR,
+    lease_pool::GENERATOR,
     race_replay::GENERATOR,
 ];

@@ -1,0 +1,45 @@
+const IDLE_MS = __IDLE__;
+
+/** Idle connections, in the order in which they became idle. */
+export class Shelf {
+  #entries = [];
+  #host;
+
+  constructor(host) {
+    this.#host = host;
+  }
+
+  get size() {
+    return this.#entries.length;
+  }
+
+  put(connection) {
+    this.#entries.push({ connection, timer: this.#host.setTimer(() => this.discard(connection), IDLE_MS) });
+  }
+
+  take() {
+    // #if NEWEST_FIRST
+    return this.#remove(this.size - 1);
+    // #else
+    return this.#remove(0);
+    // #end
+  }
+
+  /** Closes a connection, if it is here. */
+  discard(connection) {
+    const at = this.#entries.findIndex((entry) => entry.connection === connection);
+    if (at < 0) return false;
+    this.#host.close(this.#remove(at));
+    return true;
+  }
+
+  clear() {
+    while (this.size > 0) this.#host.close(this.take());
+  }
+
+  #remove(at) {
+    const [entry] = this.#entries.splice(at, 1);
+    this.#host.clearTimer(entry.timer);
+    return entry.connection;
+  }
+}
