@@ -1,8 +1,10 @@
 //! Adding behaviour to an existing code base under interacting requirements.
 
 mod bisect_planner;
+mod order_book;
 mod probe_machines;
 
 use crate::Generator;
 
-pub const GENERATORS: &[Generator] = &[bisect_planner::GENERATOR, probe_machines::GENERATOR];
+pub const GENERATORS: &[Generator] =
+    &[bisect_planner::GENERATOR, order_book::GENERATOR, probe_machines::GENERATOR];
