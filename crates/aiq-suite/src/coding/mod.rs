@@ -1,10 +1,11 @@
 //! Adding behaviour to an existing code base under interacting requirements.
 
 mod bisect_planner;
+mod formula_edits;
 mod order_book;
 mod probe_machines;
 
 use crate::Generator;
 
 pub const GENERATORS: &[Generator] =
-    &[bisect_planner::GENERATOR, order_book::GENERATOR, probe_machines::GENERATOR];
+    &[bisect_planner::GENERATOR, formula_edits::GENERATOR, order_book::GENERATOR, probe_machines::GENERATOR];
