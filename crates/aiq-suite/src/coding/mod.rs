@@ -4,8 +4,14 @@ mod bisect_planner;
 mod formula_edits;
 mod order_book;
 mod probe_machines;
+mod settings_merge;
 
 use crate::Generator;
 
-pub const GENERATORS: &[Generator] =
-    &[bisect_planner::GENERATOR, formula_edits::GENERATOR, order_book::GENERATOR, probe_machines::GENERATOR];
+pub const GENERATORS: &[Generator] = &[
+    bisect_planner::GENERATOR,
+    formula_edits::GENERATOR,
+    order_book::GENERATOR,
+    probe_machines::GENERATOR,
+    settings_merge::GENERATOR,
+];
