@@ -4,6 +4,7 @@ mod bisect_planner;
 mod formula_edits;
 mod order_book;
 mod probe_machines;
+mod search_keys;
 mod settings_merge;
 
 use crate::Generator;
@@ -13,5 +14,6 @@ pub const GENERATORS: &[Generator] = &[
     formula_edits::GENERATOR,
     order_book::GENERATOR,
     probe_machines::GENERATOR,
+    search_keys::GENERATOR,
     settings_merge::GENERATOR,
 ];
