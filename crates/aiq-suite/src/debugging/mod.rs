@@ -6,6 +6,7 @@ mod faults;
 mod job_calendar;
 mod leak_sites;
 mod lease_pool;
+mod lifting_repair;
 mod race_replay;
 
 use crate::Generator;
@@ -16,5 +17,6 @@ pub const GENERATORS: &[Generator] = &[
     job_calendar::GENERATOR,
     leak_sites::GENERATOR,
     lease_pool::GENERATOR,
+    lifting_repair::GENERATOR,
     race_replay::GENERATOR,
 ];
