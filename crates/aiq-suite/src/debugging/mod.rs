@@ -8,6 +8,7 @@ mod leak_sites;
 mod lease_pool;
 mod lifting_repair;
 mod race_replay;
+mod weak_references;
 
 use crate::Generator;
 
@@ -19,4 +20,5 @@ pub const GENERATORS: &[Generator] = &[
     lease_pool::GENERATOR,
     lifting_repair::GENERATOR,
     race_replay::GENERATOR,
+    weak_references::GENERATOR,
 ];
