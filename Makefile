@@ -24,6 +24,7 @@ lint:
 	scripts/setup --tests
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+	.tools/eslint/node_modules/.bin/eslint --max-warnings 0
 	$(PYTHON_TOOLS)/ruff check
 	$(PYTHON_TOOLS)/ruff format --check
 	$(PYTHON_TOOLS)/mypy

@@ -15,6 +15,8 @@ use miette::{Result, bail};
 use crate::State;
 
 pub const CONFIG_FILE: &str = "aiq.toml";
+/// The commented file that `aiq init` writes.
+pub const STARTER: &str = include_str!("../data/aiq.toml");
 pub const MAX_JOBS: u32 = 1024;
 const VERSION: u32 = 1;
 const AGENTS: [(&str, AgentKind); 4] = [

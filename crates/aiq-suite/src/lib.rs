@@ -57,7 +57,7 @@ impl Entry {
         let Generator { id, title, build } = self.generator;
         let mut task = Task::default();
         build(&mut task, &Random::new(&[seed, VERSION, id]), level);
-        task.finish(title, self.domain)
+        task.finish(title, self.domain, level)
     }
 }
 

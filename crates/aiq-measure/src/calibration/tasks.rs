@@ -1,5 +1,7 @@
 //! How each task behaved.
 
+use std::ops::RangeInclusive;
+
 use aiq_evidence::TaskId;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -37,6 +39,13 @@ impl TaskFit {
 
     pub fn is_informative(&self) -> bool {
         self.is_non_uniform() && is_mid_scale(self.mean)
+    }
+
+    /// One level up for a task that is too easy, and one down for one that is too hard. A suspect grader needs
+    /// reading first.
+    pub fn better_level(&self, level: u32, levels: RangeInclusive<u32>) -> Option<u32> {
+        let better = if self.mean > 0.5 { level + 1 } else { level.checked_sub(1)? };
+        (!is_mid_scale(self.mean) && !self.is_suspect() && levels.contains(&better)).then_some(better)
     }
 
     pub fn is_suspect(&self) -> bool {

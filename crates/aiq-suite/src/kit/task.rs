@@ -136,7 +136,7 @@ impl Task {
         self
     }
 
-    pub(crate) fn finish(mut self, title: &str, domain: &str) -> Files {
+    pub(crate) fn finish(mut self, title: &str, domain: &str, level: super::Level) -> Files {
         let weighted = self.checks.iter().filter(|(_, weight, _)| *weight > 0).count();
         assert!((4..=16).contains(&weighted), "{title}: {weighted} weighted checks, not 4 to 16");
         let globs = self.may_change.take().expect("a task needs may_change");
@@ -145,7 +145,7 @@ impl Task {
         self.case(Class::Empty);
 
         let mut files = Files::default();
-        files.add("task.toml".into(), File::plain(self.manifest(title, domain)));
+        files.add("task.toml".into(), File::plain(self.manifest(title, domain, level)));
         for (path, content, mode) in self.files {
             files.add(path, content.file(mode, &mut self.settings));
         }
@@ -160,8 +160,9 @@ impl Task {
         files
     }
 
-    fn manifest(&self, title: &str, domain: &str) -> String {
-        let mut toml = format!("version = 1\ntitle = {}\ndomain = {}\n", quoted(title), quoted(domain));
+    fn manifest(&self, title: &str, domain: &str, level: super::Level) -> String {
+        let mut toml =
+            format!("version = 1\ntitle = {}\ndomain = {}\nlevel = {level}\n", quoted(title), quoted(domain));
         if self.checks.iter().any(|(.., check)| check.runs_code()) {
             toml +=
                 &format!("\n[budget]\ncpu_seconds = {}\n", self.cpu_seconds.unwrap_or(DEFAULT_CPU_SECONDS));

@@ -1,6 +1,10 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use aiq_evidence::TaskId;
 use aiq_measure::{Calibration, ConfigReport, Gate, GateId, counted, save_bank, some_of};
+use aiq_runner::Project;
+use aiq_suite::Level;
 use miette::Result;
 use serde::Serialize;
 
@@ -30,7 +34,38 @@ struct Calibrated {
     calibration: Calibration,
     /// Where the bank was written.
     bank: Option<String>,
+    #[serde(flatten)]
+    levels: Levels,
     notes: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+struct Levels {
+    /// New levels for the project's minted tasks that are too easy or too hard.
+    suggested_levels: BTreeMap<TaskId, u32>,
+    /// Mints a corpus with those, and every other task as it is.
+    mint_command: Option<String>,
+}
+
+impl Levels {
+    /// Only the corpus on which the results were measured knows their levels.
+    fn suggest(calibration: &Calibration, project: &ProjectChoice) -> Option<Self> {
+        let (_, corpus) = Project::load(&project.file).ok()?;
+        calibration.method.filter(|method| method.corpus == corpus.digest())?;
+        let (mut suggested_levels, mut command) =
+            (BTreeMap::new(), String::from("aiq corpus mint --out DIR"));
+        for id in aiq_suite::entries().map(|entry| TaskId::new(entry.generator.id)) {
+            let Some(level) = corpus.task(&id).and_then(|task| task.level) else { continue };
+            let fit = calibration.tasks.iter().find(|fit| fit.id == id);
+            let better = fit.and_then(|fit| fit.better_level(level, 1..=Level::ALL.len() as u32));
+            let level = better.unwrap_or(level);
+            if level as usize != Level::default().get() {
+                command += &format!(" --task-level {id}={level}");
+            }
+            suggested_levels.extend(better.map(|better| (id, better)));
+        }
+        Some(Self { mint_command: (!suggested_levels.is_empty()).then_some(command), suggested_levels })
+    }
 }
 
 impl Command {
@@ -45,12 +80,13 @@ impl Command {
         let verdict =
             if self.fail_on_gate && !calibration.admissible { Verdict::Negative } else { Verdict::Done };
         let bank = self.out.map(|path| path.display().to_string());
-        output.print(&Calibrated { configs, calibration, bank, notes: source.notes }, text);
+        let levels = Levels::suggest(&calibration, &self.project).unwrap_or_default();
+        output.print(&Calibrated { configs, calibration, bank, levels, notes: source.notes }, text);
         Ok(verdict)
     }
 }
 
-fn text(Calibrated { configs, calibration, bank, .. }: &Calibrated) -> String {
+fn text(Calibrated { configs, calibration, bank, levels, .. }: &Calibrated) -> String {
     let row = |gate: &Gate| {
         let value = match gate.id {
             GateId::Spread => format!("{:.1}", gate.value),
@@ -75,6 +111,10 @@ fn text(Calibrated { configs, calibration, bank, .. }: &Calibrated) -> String {
     lines.push(format!(
         "Informative: {share:.0}% of {tasks} (the target is 50%). --json describes every task."
     ));
+    if let Some(command) = &levels.mint_command {
+        let tasks = counted(levels.suggested_levels.len(), "task");
+        lines.push(format!("To move {tasks} one level towards the middle of the scale:\n  {command}"));
+    }
     lines.push(match (calibration.admissible, calibration.synthetic) {
         (true, _) => "\nEvery gate passed: the bank is admissible.".into(),
         (_, true) => {

@@ -30,7 +30,7 @@ use crate::output::{Output, Verdict};
 pub enum Command {
     /// Take simulated agents through the whole pipeline, at no cost
     Demo(run::Demo),
-    /// Write a commented aiq.toml and a corpus to start from
+    /// Write a commented aiq.toml and mint a private corpus
     Init(init::Init),
     /// Check the set-up without calling a model
     Doctor(doctor::Doctor),

@@ -1,11 +1,13 @@
 //! `aiq run` and `aiq demo`
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use aiq_evidence::{Class, SandboxMode};
-use aiq_runner::{Control, MAX_JOBS, Planned, Project, Selection, Session};
+use aiq_runner::{Control, MAX_JOBS, Planned, Project, Selection, Session, Simulation};
 use aiq_sandbox::Sandbox;
+use aiq_suite::{Level, Mint};
 use aiq_tasks::text::counted;
 use clap::{Args, ValueEnum, value_parser};
 use miette::{IntoDiagnostic, Result};
@@ -13,7 +15,7 @@ use signal_hook::consts::SIGINT;
 
 use super::run_report::RunReport;
 use super::task::SandboxChoice;
-use super::{ProjectChoice, run_plan, verify};
+use super::{ProjectChoice, mint, run_plan, verify};
 use crate::output::{Output, Verdict, note};
 use crate::progress::Display;
 
@@ -65,6 +67,12 @@ pub struct Demo {
     /// Stop after the report
     #[arg(long)]
     no_serve: bool,
+    /// Simulate on these tasks' acceptance cases [default: AIQ Core from a public seed]
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
+    /// Take only these tasks; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    task: Vec<String>,
     #[command(flatten)]
     sandbox: SandboxChoice,
 }
@@ -111,7 +119,13 @@ impl Run {
 
 impl Demo {
     pub fn execute(self, output: Output) -> Result<Verdict> {
-        let (planned, sandbox) = aiq_runner::examples::demo(self.sandbox.isolation())?;
+        let simulation = Simulation::new(self.sandbox.isolation())?;
+        let minted = || {
+            let folder = simulation.vacant_corpus_folder()?;
+            mint::write(&Mint::new("demo", Level::default()), &folder).map(|()| folder)
+        };
+        let corpus = self.corpus.map_or_else(minted, Ok)?;
+        let (planned, sandbox) = simulation.plan(&corpus, self.task)?;
         note("These agents are simulated: they hand in prepared answers, and no model is called.");
         carry_out(&planned, sandbox, &control(&planned.project)?, Replay::Do, output)
     }

@@ -44,7 +44,7 @@ fn the_schemas_are_those_of_the_types() {
 #[test]
 fn what_a_run_writes_fits_them() {
     let project = Project::new();
-    let report = project.json(&["demo", "--no-serve"], 0);
+    let report = project.demo();
     let bytes = fs::read(format!("{}/envelope.json", report["package"].as_str().unwrap())).unwrap();
     let statement = Envelope::parse(&bytes).unwrap().peek::<Run>().unwrap();
     let documents = [

@@ -91,3 +91,34 @@ fn a_refused_mint_writes_nothing() {
     project.aiq(&["corpus", "mint", "--out", "core"]).exits(2).says("already exists");
     assert_eq!(contents(&project, "core").len(), 1);
 }
+
+#[test]
+fn the_demo_grades_simulated_agents_of_falling_ability_on_minted_tasks() {
+    let project = Project::new();
+    let domains: BTreeMap<_, _> =
+        aiq_suite::entries().map(|entry| (entry.domain, entry.generator.id)).collect();
+    let tasks = domains.values().flat_map(|id| ["--task", id]);
+    let report = project.json(&["demo", "--no-serve"].into_iter().chain(tasks).collect::<Vec<_>>(), 0);
+    assert!(report["class"] == "synthetic" && report["verification"]["verified"] == true);
+    let configs = report["configs"].as_array().unwrap();
+    assert!(configs.iter().all(|config| config["aiq"].is_null() && config["scored"] == domains.len()));
+    let total =
+        |part: &[serde_json::Value]| part.iter().map(|it| it["quality"].as_f64().unwrap()).sum::<f64>();
+    assert!(total(&configs[..4]) > 1.5 * total(&configs[configs.len() - 4..]), "{configs:#?}");
+}
+
+#[test]
+fn calibration_suggests_a_lower_level_for_a_task_that_everyone_fails() {
+    let project = Project::new();
+    let ids: Vec<_> = aiq_suite::entries().map(|entry| entry.generator.id).collect();
+    let (failed, lowest, untried) = (ids[0], ids[1], ids[2]);
+    let levels = [format!("--task-level={lowest}=1"), format!("--task-level={untried}=5")];
+    project.json(&["corpus", "mint", "--out", "tasks", &levels[0], &levels[1]], 0);
+    let idle = |id| format!("[[config]]\nid = \"{id}\"\nagent = \"command\"\ncommand = [\"true\"]\n");
+    project.write("aiq.toml", idle("a") + &idle("b"));
+    project.json(&["run", "--no-verify", "--task", failed, "--task", lowest], 0);
+    let report = project.json(&["calibrate"], 0);
+    assert_eq!(report["suggested_levels"], serde_json::json!({failed: 2}));
+    let flags = format!("--task-level {failed}=2 --task-level {lowest}=1 --task-level {untried}=5");
+    assert_eq!(report["mint_command"], format!("aiq corpus mint --out DIR {flags}"));
+}

@@ -66,6 +66,14 @@ impl Project {
         Ran::of(&mut self.command(arguments))
     }
 
+    /// The report of a short synthetic run, on two example tasks that start no program.
+    #[track_caller]
+    pub fn demo(&self) -> Value {
+        let corpus = repository("examples/tasks");
+        let tasks = ["--task", "ledger", "--task", "release-bundle"];
+        self.json(&[&["demo", "--no-serve", "--corpus", corpus.to_str().unwrap()], &tasks[..]].concat(), 0)
+    }
+
     /// The JSON that a command prints when it exits with `code`.
     #[track_caller]
     pub fn json(&self, arguments: &[&str], code: i32) -> Value {

@@ -101,7 +101,7 @@ fn history_pools_only_what_belongs_together() {
     project.write("aiq.toml", format!("bank = \"bank.json\"\n{}", project.read("aiq.toml")));
     project.aiq(&["run", "--no-verify", "--adaptive", "3"]).exits(0);
     project.aiq(&["drift", "latest"]).exits(2).says("these are adaptive");
-    project.aiq(&["demo", "--no-serve"]).exits(0);
+    project.demo();
 
     let scores = project.json(&["score"], 0);
     assert_eq!(each(&scores["configs"], "scored"), json!([TASKS, 2 * TASKS]));
@@ -120,7 +120,7 @@ fn history_pools_only_what_belongs_together() {
 #[test]
 fn simulated_agents_never_get_an_aiq() {
     let project = Project::new();
-    project.aiq(&["demo", "--no-serve"]).exits(0);
+    project.demo();
     project.write("demo.csv", project.aiq(&["export", "latest", "--format", "csv"]).exits(0).stdout);
     let fitted = project.json(&["calibrate", "--out", "bank.json"], 0);
     assert_eq!(fitted["admissible"], false);

@@ -75,7 +75,8 @@ fn paths_and_state_belong_to_the_files_folder() {
 #[test]
 fn init_writes_a_project_and_never_overwrites_one() {
     let project = Project::new();
-    project.aiq(&["init"]).exits(0);
+    let minted = project.json(&["init"], 0)["minted"].clone();
+    assert!(minted == aiq_suite::entries().count() && project.path("tasks/mint.toml").exists());
     let written = project.read("aiq.toml");
     let (head, _) = written.split_once("[[config]]").unwrap();
     let (_, example) = written.split_once("# [[config]]").unwrap();
@@ -99,12 +100,9 @@ fn doctor_names_each_fault_and_calls_no_agent() {
 }
 
 #[test]
-fn the_demo_is_synthetic_and_ordered_by_ability() {
+fn init_keeps_tasks_that_are_there() {
     let project = Project::new();
-    let report = project.json(&["demo", "--no-serve"], 0);
-    assert_eq!([&report["class"], &report["verification"]["verified"]], [&json!("synthetic"), &json!(true)]);
-    let configs = report["configs"].as_array().unwrap();
-    let qualities: Vec<f64> = configs.iter().map(|config| config["quality"].as_f64().unwrap()).collect();
-    assert!(qualities[0] == 100.0 && qualities.is_sorted_by(|a, b| a > b), "{qualities:?}");
-    assert!(configs.iter().all(|config| config["aiq"].is_null()));
+    project.write("tasks/mine/prompt.md", "mine");
+    project.aiq(&["init"]).exits(0).says("Kept the tasks");
+    assert_eq!(files(&project.path("tasks")).len(), 1);
 }

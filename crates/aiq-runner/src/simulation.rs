@@ -1,0 +1,117 @@
+//! Simulated agents of graded ability, which hand in a corpus's own acceptance cases.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use aiq_agents::Spec;
+use aiq_evidence::{AgentKind, AtPath, Class, ConfigId, Digest, WorkPath};
+use aiq_measure::Random;
+use aiq_sandbox::{Isolation, Sandbox, Snapshot};
+use aiq_tasks::{CASE_FILE, Corpus, Task, toml_file};
+use miette::Result;
+use serde_json::json;
+
+use crate::{CONFIG_FILE, Planned, Project, Selection};
+
+/// Abilities and difficulties are spread evenly over this many logits on each side of zero.
+const SPREAD: f64 = 2.5;
+const RIGHT: [&str; 2] = ["gold", "alternate_correct"];
+const WRONG: [&str; 4] = ["partial", "partial", "adversarial_format", "empty"];
+
+/// A synthetic run in the making, with its state in the current folder.
+pub struct Simulation {
+    project: Project,
+    folder: PathBuf,
+}
+
+impl Simulation {
+    /// Clears what an earlier one prepared.
+    pub fn new(isolation: Isolation) -> Result<Self> {
+        let project = Project { isolation, ..Project::defaults(Path::new(CONFIG_FILE)) };
+        project.state.create()?;
+        let folder = project.state.folder().join("demo");
+        if folder.join("answers").exists() {
+            fs::remove_dir_all(folder.join("answers")).at(&folder)?;
+        }
+        Ok(Self { project, folder })
+    }
+
+    /// A vacant place for a corpus that is made for the occasion.
+    pub fn vacant_corpus_folder(&self) -> Result<PathBuf> {
+        let folder = self.folder.join("tasks");
+        if folder.exists() {
+            fs::remove_dir_all(&folder).at(&folder)?;
+        }
+        Ok(folder)
+    }
+
+    /// As many agents as the default matrix has configurations, the ablest first.
+    pub fn plan(self, corpus: &Path, tasks: Vec<String>) -> Result<(Planned, Sandbox)> {
+        let Self { mut project, folder } = self;
+        let (corpus, answers) = (Corpus::load(corpus)?, folder.join("answers"));
+        let count = aiq_agents::core_matrix().len();
+        let ability = |rank: usize| SPREAD * (1.0 - 2.0 * rank as f64 / (count - 1) as f64);
+        let agents: Vec<_> =
+            (0..count).map(|rank| (format!("simulated-{:02}", rank + 1), ability(rank))).collect();
+        let mut random = Random::new(0);
+        for task in corpus.tasks() {
+            let sheet = answers.join(Digest::of(&task.prompt).to_string());
+            // An agent sees only the prompt, so it cannot tell two tasks with the same one apart.
+            if sheet.exists() {
+                continue;
+            }
+            let difficulty = SPREAD * (2.0 * random.uniform() - 1.0);
+            for (id, ability) in &agents {
+                let is_right = random.uniform() < 1.0 / (1.0 + (difficulty - ability).exp());
+                let cases = if is_right { &RIGHT[..] } else { &WRONG[..] };
+                let drawn = cases[random.below(cases.len())];
+                let case = if case_folder(task, drawn).exists() { drawn } else { cases[0] };
+                if !sheet.join(case).exists() {
+                    prepare(&case_folder(task, case), &sheet.join(case))?;
+                }
+                symlink(case, sheet.join(id)).at(&sheet)?;
+            }
+        }
+        let answers = answers.to_string_lossy();
+        project.configs.extend(agents.iter().map(|(id, _)| Spec {
+            command: ["sh", "-c", include_str!("../data/simulated.sh"), id, &answers].map(Into::into).into(),
+            read: vec![answers.to_string()],
+            ..Spec::new(ConfigId::new(id), AgentKind::Command, ".")
+        }));
+        // The prepared answers lie in the state folder, so only its other parts can be concealed.
+        let state = [project.state.runs_folder(), project.state.folder().join("keys")];
+        let sandbox =
+            Sandbox::new(project.isolation, project.limits, &[&corpus.folders()[..], &state].concat())?;
+        let selection = Selection { tasks, ..Selection::everything(Class::Synthetic) };
+        Ok((Planned::new(project, corpus, &selection)?, sandbox))
+    }
+}
+
+fn case_folder(task: &Task, case: &str) -> PathBuf {
+    task.folder.join("acceptance").join(case)
+}
+
+/// Lays a case out as `simulated.sh` reads it. One that is absent becomes doing nothing.
+fn prepare(case: &Path, answer: &Path) -> Result<()> {
+    let mut files = if case.exists() { Snapshot::of(case)? } else { Snapshot::default() };
+    files.remove(&WorkPath::new(CASE_FILE).expect("the name is plain"));
+    fs::create_dir_all(answer.join("files")).at(answer)?;
+    files.restore(&answer.join("files"))?;
+
+    let declared = |root: &toml_file::Table| {
+        let [deleted, commands] = ["delete", "commands"].map(|key| root.one_or_more(key).unwrap_or_default());
+        let event = |command| format!("{}\n", json!({"type": "tool", "name": "command", "command": command}));
+        let is_inside =
+            |path: &&String| WorkPath::new(path.trim_end_matches('/')).is_ok() && !path.contains('\n');
+        Some([
+            deleted.iter().filter(is_inside).map(|path| format!("{path}\n")).collect(),
+            commands.iter().map(event).collect(),
+            root.get::<String>("response").unwrap_or_default(),
+        ])
+    };
+    let file = Some(case.join(CASE_FILE)).filter(|file| file.exists());
+    let texts = file.map(|file| toml_file::read(&file, declared)).transpose()?.unwrap_or_default();
+    let mut parts = ["deleted", "events", "response"].into_iter().zip(texts);
+    parts.try_for_each(|(name, text)| fs::write(answer.join(name), text).at(answer))
+}

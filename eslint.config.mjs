@@ -1,0 +1,24 @@
+// The JavaScript in tasks and their templates. scripts/setup --tests installs the linter into .tools/.
+import { createRequire } from "node:module";
+
+const require = createRequire(new URL(".tools/eslint/", import.meta.url));
+const { configs } = require("@eslint/js");
+const { nodeBuiltin } = require("globals");
+
+/** Minting fills placeholders such as __GRACE__, so those alone may be undefined in a template. */
+const isPlaceholder = ({ ruleId, message }) => ruleId === "no-undef" && /__[A-Z][A-Z0-9_]*__/.test(message);
+
+export default [
+  { ignores: ["target/", ".tools/", "**/.aiq/"] },
+  configs.recommended,
+  { languageOptions: { globals: nodeBuiltin } },
+  // A stub names the parameters that the agent is to use.
+  { files: ["examples/tasks/*/workspace/**"], rules: { "no-unused-vars": ["error", { args: "none" }] } },
+  {
+    files: ["crates/aiq-suite/templates/**/*.mjs"],
+    processor: {
+      preprocess: (text) => [text],
+      postprocess: (messages) => messages.flat().filter((message) => !isPlaceholder(message)),
+    },
+  },
+];
