@@ -53,6 +53,14 @@ impl Check {
         self.expect("schema_file", "schema.json", schema.into())
     }
 
+    /// A list without repeats, in which at least `count` items are among the `right` ones.
+    pub fn at_least(self, count: usize, right: &[String]) -> Self {
+        let schema = serde_json::json!({
+            "type": "array", "uniqueItems": true, "contains": { "enum": right }, "minContains": count,
+        });
+        self.schema(schema.to_string())
+    }
+
     pub fn csv(self, table: impl Into<Content>) -> Self {
         self.expect("csv_file", "csv", table.into())
     }

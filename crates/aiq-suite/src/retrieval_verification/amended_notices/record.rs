@@ -111,21 +111,27 @@ fn changes(notices: &[Notice], known: Date, slip: Option<Slip>) -> Vec<(Change, 
         }
     }
     let standing = || notices.iter().enumerate().filter(|&(at, _)| stands[at]);
+    let mut amendments = vec![Vec::new(); notices.len()];
+    for (_, notice) in standing() {
+        if let Act::Approve(target) | Act::Refigure(target, _) | Act::Redate(target, _) = notice.act {
+            amendments[target].push(notice);
+        }
+    }
     let mut changes = Vec::new();
     for (at, notice) in standing() {
         let (Act::Decide(mut change) | Act::Propose(mut change)) = notice.act else { continue };
         let (mut approval, mut figure, mut date) = (None, None, None);
-        for (_, later) in standing() {
+        for &later in &amendments[at] {
             match later.act {
-                Act::Approve(target) if target == at && keeps(Slip::Approvals) => approval = Some(later),
-                Act::Refigure(target, days) if target == at && keeps(Slip::Corrections) => {
+                Act::Approve(_) if keeps(Slip::Approvals) => approval = Some(later),
+                Act::Refigure(_, days) if keeps(Slip::Corrections) => {
                     change.amount = match change.amount {
                         Amount::Shift(old) => Amount::Shift(days * old.signum()),
                         _ => Amount::Fixed(days),
                     };
                     figure = Some(later);
                 }
-                Act::Redate(target, from) if target == at && keeps(Slip::Corrections) => {
+                Act::Redate(_, from) if keeps(Slip::Corrections) => {
                     (change.from, date) = (from, Some(later));
                 }
                 _ => {}

@@ -15,9 +15,11 @@ use prose::{Writer, phrase_book};
 use record::{Finding, Notice, Record, Slip};
 
 pub const GENERATOR: Generator =
-    Generator { id: "retention-claims", title: "Check retention claims against a year of notices", build };
+    Generator { id: "amended-notices", title: "Check retention claims against a year of notices", build };
 
 const ANSWER: &str = "out/findings.json";
+/// How many dates are searched for one slip's claims.
+const ROUNDS: usize = 30;
 const SETTINGS: [&str; 2] = ["logs", "backups"];
 const SLIPS: [(Slip, &str); 5] = [
     (Slip::Ownership, "ownership"),
@@ -42,23 +44,28 @@ fn claims(random: &Random, services: &[Vec<Notice>], start: Date, count: usize) 
     let mut claims: Vec<Claim> = Vec::new();
     for (slip, aspect) in SLIPS {
         let mut found = Vec::new();
-        for days in [150..220, 220..290, 290..360] {
+        for (round, days) in [290..360, 220..290, 150..220].into_iter().cycle().take(ROUNDS).enumerate() {
+            if round >= 3 && found.len() >= count {
+                break;
+            }
             let known = start + random.range(days);
             let [right, wrong] = [None, Some(slip)].map(|slip| Record::new(services, known, slip));
-            for draw in 0..services.len() * 6 {
-                let (service, setting, on) = (draw / 6, draw % 2, known + -random.range(0..100));
+            // Later notices rarely reach far back.
+            let reach = if slip == Slip::Hindsight { 15 } else { 100 };
+            for draw in 0..services.len() * 4 {
+                let (service, setting, on) = (draw / 4, draw % 2, known + -random.range(0..reach));
                 let (truth, mistaken) =
                     (right.period(service, setting, on), wrong.period(service, setting, on).0);
                 if truth.0 != mistaken && truth.0.min(mistaken) > 0 {
                     found.push(Claim { aspect, service, setting, on, known, truth, mistaken });
                 }
             }
+            found.sort_by_key(|claim| Reverse(claim.truth.1.len()));
+            let mut subjects = BTreeSet::new();
+            found.retain(|it| {
+                claims.iter().all(|old| old.truth != it.truth) && subjects.insert((it.service, it.setting))
+            });
         }
-        found.sort_by_key(|claim| Reverse(claim.truth.1.len()));
-        let mut subjects = BTreeSet::new();
-        found.retain(|it| {
-            claims.iter().all(|old| old.truth != it.truth) && subjects.insert((it.service, it.setting))
-        });
         if found.len() < count {
             return None;
         }
@@ -95,10 +102,10 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         gold.insert(id.clone(), json!({ "verdict": verdict, "days": days, "sources": sources }));
         groups.entry(claim.aspect).or_default().push(id);
     }
-    task.prompt(template!("retrieval-verification/retention-claims/prompt.md")).may_change(&["out/**"]);
-    task.file("POLICY.md", template!("retrieval-verification/retention-claims/policy.md"));
+    task.prompt(template!("retrieval-verification/amended-notices/prompt.md")).may_change(&["out/**"]);
+    task.file("POLICY.md", template!("retrieval-verification/amended-notices/policy.md"));
     task.file("claims.json", json_list(&asked)).hidden("groups.json", json!(groups));
-    let driver = task.driver(template!("retrieval-verification/retention-claims/drive.mjs"));
+    let driver = task.driver(template!("retrieval-verification/amended-notices/drive.mjs"));
     for (_, aspect) in SLIPS {
         task.aspects(
             &driver,
@@ -131,7 +138,7 @@ fn archive(
     start: Date,
     level: Level,
 ) -> Vec<&'static str> {
-    let book = template!("retrieval-verification/retention-claims/phrases.txt").text();
+    let book = template!("retrieval-verification/amended-notices/phrases.txt").text();
     let sites = random.sample(&words::PLACES, services.len());
     let writer = Writer {
         random,
@@ -147,7 +154,7 @@ fn archive(
         format!("| {} | {} | {before} | {after} |", writer.names[at], writer.teams[notices[0].team])
     });
     task.set("START", start).set("MOVED", writer.moved).set("ROWS", lines(rows).trim_end());
-    task.file("DIRECTORY.md", template!("retrieval-verification/retention-claims/directory.md"));
+    task.file("DIRECTORY.md", template!("retrieval-verification/amended-notices/directory.md"));
 
     let mut all = random
         .shuffled(services.iter().enumerate().flat_map(|(at, list)| list.iter().map(move |it| (at, it))));
