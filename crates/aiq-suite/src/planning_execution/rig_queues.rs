@@ -1,14 +1,18 @@
-//! A flexible job shop with outages, cut from a timetable in which no rig is ever idle.
+//! A flexible job shop with outages, cut from a timetable.
 //!
-//! The work equals the rigs' open time up to the horizon, so the planted plan is optimal.
+//! Each step is shorter than its slot by a random amount and takes another time on a second rig, so sums of
+//! minutes reveal neither the rig nor the neighbours that the timetable gave it.
 
+use super::frame::{Frame, Problem, Simulator};
 use crate::kit::*;
 
 pub const GENERATOR: Generator =
     Generator { id: "rig-queues", title: "Queue qualification steps on test rigs", build };
 
-/// Each deadline's name, its percentage over the optimum, and its weight.
-const TIERS: [(&str, u32, u32); 4] = [("late", 20, 1), ("fair", 8, 1), ("tight", 3, 2), ("ideal", 0, 3)];
+/// Each deadline's name, its percentage over the timetable's length, and its weight.
+const TIERS: [(&str, u32, u32); 4] = [("late", 25, 1), ("fair", 10, 1), ("tight", 4, 1), ("ideal", 0, 2)];
+/// The most of its slot that a step leaves idle, in percent.
+const IDLE: u32 = 7;
 const MINUTES: std::ops::RangeInclusive<u32> = 20..=140;
 const MEAN_MINUTES: u32 = 80;
 /// A build's next step starts within this long of its previous step's end, where one can.
@@ -42,36 +46,20 @@ struct Campaign {
 fn build(task: &mut Task, random: &Random, level: Level) {
     // Rigs, and steps for each rig.
     let sizes = [
-        ("patch", level.pick([(2, 4), (4, 6), (5, 9), (6, 10), (8, 12)])),
-        ("minor", level.pick([(3, 4), (5, 8), (8, 11), (9, 13), (11, 16)])),
-        ("major", level.pick([(3, 6), (6, 10), (11, 14), (13, 17), (15, 20)])),
+        ("patch", level.pick([(2, 4), (5, 7), (8, 11), (10, 14), (12, 16)])),
+        ("minor", level.pick([(3, 4), (7, 10), (14, 20), (16, 24), (18, 28)])),
+        ("major", level.pick([(3, 6), (10, 14), (20, 30), (22, 36), (24, 42)])),
     ];
-    let simulate = template!("planning-execution/rig-queues/simulate.mjs");
-    task.prompt(template!("planning-execution/rig-queues/prompt.md")).may_change(&["plans/**"]);
-    task.file("README.md", template!("planning-execution/rig-queues/README.md"));
-    task.file("lab/run.mjs", template!("planning-execution/rig-queues/run.mjs"));
-    task.file("lab/simulate.mjs", &simulate).hidden("simulate.mjs", simulate);
-
-    let mut checks = Vec::new();
-    for (name, (rigs, depth)) in sizes {
-        let campaign = Campaign::plant(random, rigs, depth);
-        let document = campaign.document(random);
-        task.file(&format!("campaigns/{name}.json"), &document).hidden(&format!("{name}.json"), document);
-        checks.extend(TIERS.map(|(tier, _, weight)| (format!("{name}-{tier}"), weight)));
-
-        let path = format!("plans/{name}.json");
-        task.case(Class::Gold).file(&path, campaign.plan(&campaign.steps));
-        task.case(Class::Alternate).file(&path, campaign.plan(&campaign.reordered()));
-        task.case(Class::Adversarial).file(&path, json!({ "rig-a": [], "finish": campaign.horizon }));
-        if name == "patch" {
-            task.case(Class::Partial).file(&path, campaign.plan(&campaign.steps));
-        }
-    }
-    let checks: Vec<_> = checks.iter().map(|(id, weight)| (id.as_str(), *weight)).collect();
-    let driver = task.driver(template!("planning-execution/rig-queues/drive.mjs"));
-    task.verdicts(&driver, &checks);
-    task.case(Class::Partial).passes(&["patch-late", "patch-fair", "patch-tight", "patch-ideal"]);
-    task.case(Class::Adversarial).passes(&[]);
+    let frame = Frame {
+        folder: "campaigns",
+        unit: "minutes",
+        prompt: template!("planning-execution/rig-queues/prompt.md"),
+        readme: template!("planning-execution/rig-queues/README.md"),
+        simulate: template!("planning-execution/rig-queues/simulate.mjs"),
+        simulator: Simulator::Supplied,
+    };
+    let problem = |rigs, depth| Campaign::plant(random, rigs, depth).problem(random);
+    frame.pose(task, sizes.map(|(name, (rigs, depth))| (name, problem(rigs, depth))));
 }
 
 fn rig_id(rig: usize) -> String {
@@ -91,7 +79,7 @@ fn cut(random: &Random, mut span: u32) -> Vec<u32> {
 }
 
 impl Campaign {
-    /// Draws until the campaign has a name for each build and a second optimal plan.
+    /// Draws until the campaign has a name for each build and a second plan.
     fn plant(random: &Random, rigs: usize, depth: u32) -> Self {
         loop {
             let mut campaign = Self::timetable(random, rigs, depth);
@@ -153,7 +141,7 @@ impl Campaign {
         }
     }
 
-    /// Another timetable with no idle time: neighbours on a rig trade places wherever their builds allow it.
+    /// Another timetable as short: neighbours on a rig trade places wherever their builds allow it.
     fn reordered(&self) -> Vec<Step> {
         let mut steps = self.steps.clone();
         for first in 0..steps.len() {
@@ -186,16 +174,18 @@ impl Campaign {
         (0..self.outages.len()).map(queue).collect()
     }
 
-    fn document(&self, random: &Random) -> String {
+    fn problem(&self, random: &Random) -> Problem {
         let count = self.outages.len();
         let step = |&index: &usize| {
             let step = &self.steps[index];
-            let mut rigs = vec![rig_id(step.rig)];
-            if random.chance(60) {
-                rigs.push(rig_id((step.rig + random.range(1..count)) % count));
+            let minutes = step.minutes - random.range(0..=step.minutes * IDLE / 100);
+            let mut rigs = vec![(rig_id(step.rig), minutes)];
+            if random.chance(35) {
+                let other = (step.rig + random.range(1..count)) % count;
+                rigs.push((rig_id(other), minutes * random.range(85..=120) / 100));
             }
             rigs.sort();
-            json!({ "id": self.step_id(step), "minutes": step.minutes, "soak": step.soak, "rigs": rigs })
+            json!({ "id": self.step_id(step), "soak": step.soak, "minutes": Value::from_iter(rigs) })
         };
         let mut builds: Vec<_> = self.names.iter().zip(&self.builds).collect();
         builds.sort();
@@ -206,12 +196,12 @@ impl Campaign {
         let rigs: Vec<_> = (self.outages.iter().enumerate())
             .map(|(rig, outages)| json!({ "id": rig_id(rig), "outages": outages }))
             .collect();
-        let deadlines: Value =
-            TIERS.iter().map(|&(tier, over, _)| (tier, self.horizon * (100 + over) / 100)).collect();
-        format!(
-            "{{\n\"deadlines\": {deadlines},\n\"rigs\": {},\n\"builds\": {}}}\n",
-            json_list(&rigs).trim_end(),
-            json_list(&builds)
-        )
+        let deadline = |over| (self.horizon * (100 + over) / 100) as usize;
+        Problem {
+            targets: TIERS.map(|(tier, over, weight)| (tier, deadline(over), weight)).into(),
+            members: vec![("rigs", json_list(&rigs)), ("builds", json_list(&builds))],
+            gold: self.plan(&self.steps),
+            alternate: self.plan(&self.reordered()),
+        }
     }
 }

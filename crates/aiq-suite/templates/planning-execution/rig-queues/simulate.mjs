@@ -12,9 +12,9 @@ function queuesOf(campaign, plan) {
     const steps = queue.map((name) => {
       const step = unplanned.get(name);
       if (!step) throw new Error(`${name} is unknown or queued twice`);
-      if (!step.rigs.includes(id)) throw new Error(`${id} cannot run ${name}`);
+      if (!Object.hasOwn(step.minutes, id)) throw new Error(`${id} cannot run ${name}`);
       unplanned.delete(name);
-      return step;
+      return { ...step, minutes: step.minutes[id] };
     });
     return { outages: rig.outages, steps, free: 0 };
   });

@@ -1,0 +1,97 @@
+//! Reaching a new shard layout on nearly full nodes, in few rounds: edge colouring under capacities.
+//!
+//! In each planted round every node sends one shard and receives one, so no plan has fewer rounds.
+
+use super::frame::{Frame, Problem, Simulator, rungs};
+use crate::kit::*;
+
+pub const GENERATOR: Generator =
+    Generator { id: "shard-moves", title: "Rebalance shards across nearly full nodes", build };
+
+/// A node's mean free space.
+const ROOM: usize = 300;
+
+/// Nodes, rounds, and the least of a node's free space that an arriving shard takes, in percent.
+type Rung = (usize, usize, usize);
+
+const LADDER: [Rung; 8] = [
+    (4, 3, 30),
+    (5, 5, 40),
+    (8, 8, 50),
+    (13, 13, 50),
+    (18, 16, 50),
+    (26, 22, 55),
+    (36, 26, 60),
+    (48, 28, 65),
+];
+
+#[derive(Clone, Copy)]
+struct Move {
+    shard: usize,
+    size: usize,
+    from: usize,
+    to: usize,
+}
+
+fn build(task: &mut Task, random: &Random, level: Level) {
+    let frame = Frame {
+        folder: "clusters",
+        unit: "rounds",
+        prompt: template!("planning-execution/shard-moves/prompt.md"),
+        readme: template!("planning-execution/shard-moves/README.md"),
+        simulate: template!("planning-execution/shard-moves/simulate.mjs"),
+        simulator: Simulator::Supplied,
+    };
+    let clusters = rungs(["audit", "orders", "events", "traces"], LADDER, level);
+    frame.pose(task, clusters.map(|(name, rung)| (name, cluster(random, rung))));
+}
+
+/// A round in which no node sends to itself. It updates `free`.
+fn round(random: &Random, free: &mut [usize], shards: &[usize], fill: usize) -> Vec<Move> {
+    let ring = random.shuffled(0..free.len());
+    let transfer = |(place, &shard): (usize, &usize)| {
+        let (from, to) = (ring[place], ring[(place + 1) % ring.len()]);
+        Move { shard, size: random.range((free[to] * fill).div_ceil(100)..=free[to]), from, to }
+    };
+    let moves: Vec<_> = shards.iter().enumerate().map(transfer).collect();
+    for it in &moves {
+        free[it.to] -= it.size;
+        free[it.from] += it.size;
+    }
+    moves
+}
+
+fn node(number: usize) -> String {
+    format!("n{}", number + 1)
+}
+
+fn plan(rounds: &[Vec<Move>]) -> Value {
+    let pair = |it: &Move| json!([format!("s{}", it.shard), node(it.to)]);
+    rounds.iter().map(|moves| moves.iter().map(pair).collect::<Value>()).collect()
+}
+
+fn cluster(random: &Random, (nodes, count, fill): Rung) -> Problem {
+    let free: Vec<_> = (0..nodes).map(|_| random.range(ROOM / 2..=ROOM * 3 / 2)).collect();
+    let (mut left, shards) = (free.clone(), random.shuffled(1..=nodes * count));
+    let mut rounds: Vec<_> = shards.chunks(nodes).map(|ids| round(random, &mut left, ids, fill)).collect();
+
+    // The last round leaves a gap, so that one move of the round before it can wait.
+    let spare = rounds[count - 2][0];
+    rounds[count - 1].retain(|it| it.from != spare.from && ![spare.from, spare.to].contains(&it.to));
+    let gold = plan(&rounds);
+    rounds[count - 2].remove(0);
+    rounds[count - 1].push(spare);
+
+    let mut moves = rounds.concat();
+    moves.sort_by_key(|it| it.shard);
+    let row = |it: &Move| json!({ "id": format!("s{}", it.shard), "size": it.size, "from": node(it.from), "to": node(it.to) });
+    Problem {
+        targets: vec![("fair", count * 3 / 2 + 3, 1), ("good", count + 1 + count / 7, 1), ("best", count, 2)],
+        members: vec![
+            ("free", (0..nodes).map(node).zip(free).collect::<Value>().to_string()),
+            ("shards", json_list(&moves.iter().map(row).collect::<Vec<_>>())),
+        ],
+        gold,
+        alternate: plan(&rounds),
+    }
+}
