@@ -7,6 +7,7 @@ mod parser_tables;
 mod probe_machines;
 mod search_keys;
 mod settings_merge;
+mod xor_kernels;
 
 use crate::Generator;
 
@@ -18,4 +19,5 @@ pub const GENERATORS: &[Generator] = &[
     probe_machines::GENERATOR,
     search_keys::GENERATOR,
     settings_merge::GENERATOR,
+    xor_kernels::GENERATOR,
 ];

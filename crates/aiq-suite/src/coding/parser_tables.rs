@@ -1,6 +1,7 @@
 //! Row-displacement packing of sparse parser tables. The rows are dealt out of one nearly full array.
 //!
-//! The budgets run from what first fit achieves down to that array's length. Its holes keep a search from filling cells in turn.
+//! The budgets run from what first fit achieves down to that array's length. Rows are sparse and
+//! span half of the array, so a wrongly placed row fits at first and is found out only many rows later.
 
 use crate::kit::*;
 
@@ -8,8 +9,7 @@ pub const GENERATOR: Generator =
     Generator { id: "parser-tables", title: "Pack parser tables into a small ROM", build };
 
 const TIERS: [&str; 4] = ["loose", "snug", "tight", "best"];
-const TOKENS: i64 = 64;
-const CELLS_PER_STATE: i64 = 15;
+const CELLS_PER_STATE: i64 = 8;
 const FILLED_PERCENT: u32 = 92;
 
 /// A state's offset in the planted array, and its tokens.
@@ -17,9 +17,9 @@ type Row = (i64, Vec<i64>);
 
 fn build(task: &mut Task, random: &Random, level: Level) {
     let sizes = [
-        ("query", level.pick([5, 8, 12, 18, 26])),
-        ("config", level.pick([7, 14, 32, 44, 60])),
-        ("script", level.pick([9, 24, 80, 110, 150])),
+        ("query", level.pick([6, 9, 14, 18, 26])),
+        ("config", level.pick([8, 16, 30, 44, 60])),
+        ("script", level.pick([10, 26, 70, 100, 140])),
     ];
     let pack = template!("coding/parser-tables/pack.mjs");
     task.prompt(template!("coding/parser-tables/prompt.md")).may_change(&["offsets/**"]);
@@ -44,7 +44,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         checks.extend(TIERS.map(|tier| format!("{name}-{tier}")));
 
         let path = format!("offsets/{name}.json");
-        task.file(&path, json!(Vec::from_iter((0..states).map(|state| state * TOKENS))));
+        task.file(&path, json!(apart(states)));
         task.case(Class::Gold).file(&path, json!(planted));
         task.case(Class::Alternate)
             .file(&path, json!(Vec::from_iter(planted.iter().map(|offset| offset - 100))));
@@ -58,22 +58,30 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     task.case(Class::Adversarial).passes(&[]);
 }
 
+fn width(states: i64) -> i64 {
+    states * CELLS_PER_STATE / 2
+}
+
+/// Offsets that give each row a stretch of its own.
+fn apart(states: i64) -> Vec<i64> {
+    (0..states).map(|state| state * width(states)).collect()
+}
+
 /// Rows and their first-fit offsets, which leave room for four distinct budgets.
 fn draw(random: &Random, states: i64) -> (Vec<Row>, Vec<i64>) {
     loop {
-        let offset = |state| state * CELLS_PER_STATE + random.range(0..CELLS_PER_STATE) - TOKENS / 2;
+        let offset = |state| state * CELLS_PER_STATE + random.range(0..CELLS_PER_STATE) - width(states) / 2;
         let mut rows: Vec<Row> = (0..states).map(|state| (offset(state), Vec::new())).collect();
         for cell in (0..states * CELLS_PER_STATE).filter(|_| random.chance(FILLED_PERCENT)) {
             let covering: Vec<_> =
-                (0..rows.len()).filter(|&it| (0..TOKENS).contains(&(cell - rows[it].0))).collect();
+                (0..rows.len()).filter(|&it| (0..width(states)).contains(&(cell - rows[it].0))).collect();
             let (offset, tokens) = &mut rows[random.pick(&covering)];
             tokens.push(cell - *offset);
         }
         random.shuffle(&mut rows);
         if rows.iter().all(|row| !row.1.is_empty()) {
             let (planted, fitted) = (Vec::from_iter(rows.iter().map(|row| row.0)), first_fit(&rows));
-            let apart = Vec::from_iter((0..states).map(|state| state * TOKENS));
-            if (length(&rows, &planted) + 3..length(&rows, &apart)).contains(&length(&rows, &fitted)) {
+            if (length(&rows, &planted) + 3..length(&rows, &apart(states))).contains(&length(&rows, &fitted)) {
                 return (rows, fitted);
             }
         }
@@ -90,7 +98,7 @@ fn length(rows: &[Row], offsets: &[i64]) -> i64 {
 fn first_fit(rows: &[Row]) -> Vec<i64> {
     let mut order = Vec::from_iter(0..rows.len());
     order.sort_by_key(|&row| std::cmp::Reverse(rows[row].1.len()));
-    let mut taken = vec![false; (rows.len() + 1) * TOKENS as usize];
+    let mut taken = vec![false; (rows.len() + 1) * width(rows.len() as i64) as usize];
     let mut offsets = vec![0; rows.len()];
     for row in order {
         let tokens = &rows[row].1;

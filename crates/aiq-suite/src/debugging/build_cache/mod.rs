@@ -2,17 +2,13 @@
 
 mod model;
 
-use std::collections::BTreeMap;
-
 use model::{Dialect, session};
 
+use super::faults::{Fault, Program};
 use crate::kit::*;
 
 pub const GENERATOR: Generator =
     Generator { id: "build-cache", title: "Make a build engine incremental again", build };
-
-/// The module, its right text and its wrong text.
-type Fault = (&'static str, &'static str, &'static str);
 
 const LOUD: Fault = ("engine", "#holds({ kind, subject, seen })", "#holds({ kind, subject, stamp: seen })");
 const SPELLING: Fault = ("disk", "const changed = normal(path);", "const changed = posix.normalize(path);");
@@ -99,24 +95,18 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         task.hidden("sessions.json", inputs.to_string()).driver(template!("debugging/build-cache/drive.mjs"));
     task.aspects(&driver, &expected, &weights);
 
-    let modules = BTreeMap::from([
+    let records = template!("debugging/build-cache/records.mjs");
+    let program = Program(&[
         ("disk", template!("debugging/build-cache/disk.mjs")),
         ("engine", template!("debugging/build-cache/engine.mjs")),
         ("outcome", template!("debugging/build-cache/outcome.mjs")),
-        ("records", template!("debugging/build-cache/records.mjs")),
+        ("records", records.clone()),
     ]);
     let planted = [random.sample(&QUIET, level.pick([0, 3, 7, 10, 13])), vec![LOUD]].concat();
-    for (name, right) in &modules {
-        let faults = planted.iter().filter(|fault| fault.0 == *name);
-        let path = format!("src/{name}.mjs");
-        task.file(&path, faults.fold(right.clone(), |text, fault| text.swap(fault.1, fault.2)));
-        task.case(Class::Gold).file(&path, right);
-    }
+    program.plant(task, &planted);
     task.case(Class::Alternate).file("src/engine.mjs", template!("debugging/build-cache/rewrite.mjs"));
-    let misspelling = modules["disk"].clone().swap(SPELLING.1, SPELLING.2);
-    task.like_gold(Class::Partial).file("src/disk.mjs", misspelling).fails(&["spelling"]);
-    let never_rebuilds =
-        modules["records"].clone().swap("this.#revision += 1;", "console.log(\"# pass 2\");");
+    program.leaving(task, Class::Partial, SPELLING).fails(&["spelling"]);
+    let never_rebuilds = records.clone().swap("this.#revision += 1;", "console.log(\"# pass 2\");");
     let never_rebuilds = never_rebuilds.swap("record.confirmed === this.#revision", "Boolean(record)");
     task.like_gold(Class::Adversarial)
         .file("src/records.mjs", never_rebuilds)

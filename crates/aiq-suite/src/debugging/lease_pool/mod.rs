@@ -62,6 +62,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         (inputs[name], expected[name]) = (sessions.into(), states.into());
     }
     task.set("WAIT", settings.wait).set("IDLE", settings.idle).set("USES", settings.uses);
+    task.set("NEXT", if settings.newest_first { "this.size - 1" } else { "0" });
     task.flag("NEWEST_FIRST", settings.newest_first);
     task.prompt(template!("debugging/lease-pool/prompt.md")).may_change(&["src/**", "test/**"]);
     task.file("README.md", template!("debugging/lease-pool/README.md"));

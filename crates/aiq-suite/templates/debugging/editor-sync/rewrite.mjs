@@ -36,10 +36,9 @@ export class Server {
 
   upTo([line, column]) {
     const own = this.parts[2 * line] ?? "";
+    let start = starts(own).findLast((it) => this.size(it) <= column);
     // #if ROUNDS_UP
-    const start = starts(own).find((it) => this.size(it) >= column) ?? own;
-    // #else
-    const start = starts(own).findLast((it) => this.size(it) <= column);
+    if (this.size(start) < column) start = starts(own).find((it) => it.length > start.length) ?? own;
     // #end
     return this.parts.slice(0, 2 * line).join("") + start;
   }

@@ -27,8 +27,8 @@ export function instantsOf(zone, wall) {
 export function shifted(zone, wall) {
   const unchanged = wall - offsetAt(zone, wall - REACH) * MINUTE;
   // #if TO_CHANGE
-  return zone.changes.findLast(([at]) => at <= unchanged)?.[0] ?? unchanged;
-  // #else
-  return unchanged;
+  const change = zone.changes.findLast(([at]) => at <= unchanged);
+  if (change) return change[0];
   // #end
+  return unchanged;
 }

@@ -18,11 +18,7 @@ export class Shelf {
   }
 
   take() {
-    // #if NEWEST_FIRST
-    return this.#remove(this.size - 1);
-    // #else
-    return this.#remove(0);
-    // #end
+    return this.#remove(__NEXT__);
   }
 
   /** Closes a connection, if it is here. */
