@@ -1,0 +1,26 @@
+import { input, report, text } from "./harness.mjs";
+
+function size({ name, files }) {
+  const lines = text(`owners/${name}.txt`).split("\n").map((line) => line.trim());
+  const rules = lines.filter((line) => line && !line.startsWith("#")).map((line) => {
+    const [pattern, owner, ...rest] = line.split(/\s+/);
+    const segments = pattern.split("/");
+    if (segments.length !== 6 || !owner || rest.length > 0) throw new Error(`not a rule: ${line}`);
+    return { segments, owner };
+  });
+  for (const [path, owner] of files) {
+    const names = path.split("/");
+    const rule = rules.findLast(({ segments }) => segments.every((it, at) => it === "*" || it === names[at]));
+    if (rule?.owner !== owner) throw new Error(`${path} is not given to ${owner}`);
+  }
+  return rules.length;
+}
+
+const aspects = {};
+for (const repository of input("repositories.json")) {
+  let rules;
+  for (const [tier, limit] of Object.entries(repository.limits)) {
+    aspects[`${repository.name}-${tier}`] = () => (rules ??= size(repository)) <= limit || `${rules} rules, over ${limit}`;
+  }
+}
+await report(aspects);
