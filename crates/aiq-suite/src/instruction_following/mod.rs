@@ -1,7 +1,19 @@
 //! Precedence, prohibitions, exact schemas and dense constraints.
 
+mod asset_labels;
+mod baseline_profiles;
+mod bundle_redaction;
+mod naming_precedent;
 mod release_bulletins;
+mod report_thread;
 
 use crate::Generator;
 
-pub const GENERATORS: &[Generator] = &[release_bulletins::GENERATOR];
+pub const GENERATORS: &[Generator] = &[
+    asset_labels::GENERATOR,
+    baseline_profiles::GENERATOR,
+    bundle_redaction::GENERATOR,
+    naming_precedent::GENERATOR,
+    release_bulletins::GENERATOR,
+    report_thread::GENERATOR,
+];

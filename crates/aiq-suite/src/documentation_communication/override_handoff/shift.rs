@@ -48,7 +48,7 @@ fn report(random: &Random, chat: &mut Vec<Message>, action: Action, names: &[&st
             say(now, format!("From the console, I {}.", draw(random, false).prose(names)), None);
             say(
                 late,
-                format!("I mixed up my notes. That never happened; at that time I {did}."),
+                format!("I mixed up my notes. That never happened; in the minute of that report I {did}."),
                 Some(first),
             );
         }

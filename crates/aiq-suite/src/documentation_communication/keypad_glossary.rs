@@ -1,0 +1,96 @@
+//! Shorten procedures with a glossary of key sequences: recover a dictionary from unsegmented text.
+
+use crate::kit::*;
+
+pub const GENERATOR: Generator =
+    Generator { id: "keypad-glossary", title: "Shorten procedures with a glossary", build };
+
+const KEYS: [char; 6] = ['D', 'S', 'U', 'B', 'L', 'R'];
+const TIERS: [&str; 4] = ["wordy", "fair", "brief", "briefest"];
+const WORDS_PER_PROCEDURE: usize = 20;
+
+struct Device {
+    name: &'static str,
+    keys: usize,
+    entries: usize,
+    /// Of an entry. The longest has three more.
+    fewest_presses: usize,
+    /// Of each entry, on average.
+    uses: usize,
+    /// Each limit as a percentage of the planted number of words.
+    limits: [usize; 4],
+}
+
+fn devices(level: Level) -> [Device; 3] {
+    let scale = |full: usize| full * level.pick([10, 40, 100, 120, 140]) / 100;
+    [
+        Device {
+            name: "meter",
+            keys: 6,
+            entries: scale(50),
+            fewest_presses: 5,
+            uses: 10,
+            limits: [250, 170, 120, 100],
+        },
+        Device {
+            name: "relay",
+            keys: 4,
+            entries: scale(200),
+            fewest_presses: 6,
+            uses: 4,
+            limits: [170, 140, 115, 100],
+        },
+        Device {
+            name: "charger",
+            keys: 3,
+            entries: scale(300),
+            fewest_presses: 7,
+            uses: 4,
+            limits: [175, 150, 125, 100],
+        },
+    ]
+}
+
+fn guide(glossary: &[String], procedures: &[&[usize]], name: impl Fn(usize) -> String) -> [String; 2] {
+    let entries = glossary.iter().enumerate().map(|(at, presses)| format!("- {}: {presses}", name(at)));
+    let words = |used: &[usize]| Vec::from_iter(used.iter().map(|&at| name(at))).join(" ");
+    let steps = procedures.iter().enumerate().map(|(at, used)| format!("- P{}: {}", at + 1, words(used)));
+    [format!("## Glossary\n\n{}\n", lines(entries)), format!("## Procedures\n\n{}\n", lines(steps))]
+}
+
+fn build(task: &mut Task, random: &Random, level: Level) {
+    task.prompt(template!("documentation-communication/keypad-glossary/prompt.md"))
+        .may_change(&["guides/**"]);
+    let driver = task.driver(template!("documentation-communication/keypad-glossary/drive.mjs"));
+    let mut hidden = json!({});
+    for (rank, device) in devices(level).into_iter().enumerate() {
+        let Device { name, keys, entries, fewest_presses, uses, limits } = device;
+        let entry =
+            |_| (0..fewest_presses + random.range(0..=3usize)).map(|_| random.pick(&KEYS[..keys])).collect();
+        let glossary: Vec<String> = (0..entries).map(entry).collect();
+        let words = random.shuffled((0..entries * uses).map(|at| at % entries));
+        let procedures = Vec::from_iter(words.chunks(WORDS_PER_PROCEDURE));
+        let spell = |used: &&[usize]| used.iter().map(|&at| glossary[at].as_str()).collect();
+        let presses: Vec<String> = procedures.iter().map(spell).collect();
+        let raw = || presses.iter().enumerate().map(|(at, presses)| format!("P{}: {presses}", at + 1));
+        let tiers: Value = TIERS.into_iter().zip(limits.map(|share| words.len() * share / 100)).collect();
+        let limits = json!({ "entries": entries, "words": tiers });
+        task.file(&format!("devices/{name}/procedures.txt"), lines(raw()));
+        task.file(&format!("devices/{name}/limits.json"), &limits);
+        hidden[name] = json!({ "procedures": presses, "limits": limits });
+        let ids = TIERS.map(|tier| format!("{name}-{tier}"));
+        task.verdicts(&driver, &ids.each_ref().map(|id| (id.as_str(), 1)));
+
+        let path = format!("guides/{name}.md");
+        let gold = guide(&glossary, &procedures, |at| format!("seq-{at}")).concat();
+        let [terms, steps] =
+            guide(&glossary, &procedures, |at| glossary[at].to_lowercase() + &at.to_string());
+        task.case(Class::Gold).file(&path, &gold);
+        task.case(Class::Alternate).file(&path, (steps + &terms).replace('\n', "\r\n"));
+        if rank == 0 {
+            task.case(Class::Partial).file(&path, gold).passes(&ids.each_ref().map(String::as_str));
+        }
+        task.case(Class::Adversarial).file(&path, lines(raw().map(|line| format!("- {line}")))).passes(&[]);
+    }
+    task.hidden("devices.json", hidden.to_string());
+}

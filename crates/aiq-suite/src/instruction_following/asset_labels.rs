@@ -1,0 +1,104 @@
+//! Pick labels out of serials so that no two are one slip apart: a packing, planted as a Latin hypercube.
+
+use crate::kit::*;
+
+pub const GENERATOR: Generator =
+    Generator { id: "asset-labels", title: "Order labels that cannot be confused", build };
+
+const ALIKE: [&str; 9] = ["0O", "1I", "2Z", "4A", "5S", "6G", "7T", "8B", "UV"];
+const TIERS: [&str; 3] = ["many", "most", "all"];
+
+/// A class of look-alikes for each place.
+type Code = [usize; 4];
+
+struct Hall {
+    name: &'static str,
+    classes: usize,
+    serial_length: usize,
+    /// The percentage of the hypercube's codes that are devices, and the percentage of those with old labels.
+    filled: usize,
+    labelled: usize,
+    /// Percentages of the unlabelled devices.
+    targets: [usize; 3],
+}
+
+fn halls(level: Level) -> [Hall; 4] {
+    let hall = |name, classes, serial_length, filled, labelled, targets| {
+        let classes = level.pick([3, classes - 2, classes, classes, classes + 1]);
+        let labelled = level.pick([30, labelled + 8, labelled, labelled * 2 / 3, labelled / 2]);
+        Hall { name, classes, serial_length, filled, labelled, targets }
+    };
+    [
+        hall("north", 6, 5, 90, 20, [60, 85, 100]),
+        hall("east", 7, 6, 94, 14, [70, 88, 100]),
+        hall("south", 8, 6, 94, 5, [72, 90, 100]),
+        hall("west", 7, 7, 96, 12, [76, 95, 100]),
+    ]
+}
+
+/// As many codes as can differ pairwise in two places, and then all the other codes.
+fn hypercube(random: &Random, classes: usize) -> (Vec<Code>, Vec<Code>) {
+    let [a, b, c, d, link] = [(); 5].map(|()| random.shuffled(0..classes));
+    let all = (0..classes.pow(4)).map(|at| [0, 1, 2, 3].map(|place| at / classes.pow(place) % classes));
+    let fits = |code: &Code| link[(a[code[0]] + b[code[1]]) % classes] == (c[code[2]] + d[code[3]]) % classes;
+    random.shuffled(all).into_iter().partition(fits)
+}
+
+fn order(hall: &str, labels: &[(String, String)]) -> Value {
+    let items =
+        Vec::from_iter(labels.iter().map(|(label, device)| json!({ "device": device, "label": label })));
+    json!({ "hall": hall, "count": items.len(), "labels": items })
+}
+
+fn build(task: &mut Task, random: &Random, level: Level) {
+    let alike = random.shuffled(ALIKE);
+    let pairs = ALIKE.map(|pair| format!("`{}` and `{}`", &pair[..1], &pair[1..]));
+    task.set("ALIKE", pairs.join(", ")).may_change(&["orders/**"]);
+    task.prompt(template!("instruction-following/asset-labels/prompt.md"));
+    task.file("LABELS.md", template!("instruction-following/asset-labels/LABELS.md"));
+    let driver = task.driver(template!("instruction-following/asset-labels/drive.mjs"));
+    let glyph = |class: usize| char::from(random.pick(alike[class].as_bytes()));
+    let spell = |code: &Code| String::from_iter(code.map(glyph));
+    let mut hidden = json!({});
+    for (rank, hall) in halls(level).into_iter().enumerate() {
+        let (name, (mut codes, others)) = (hall.name, hypercube(random, hall.classes));
+        codes.truncate(codes.len() * hall.filled / 100);
+        let reserved = Vec::from_iter(others[..others.len() / 50 + 2].iter().map(spell));
+        let (mut rows, mut old, mut labels, mut serials) = (Vec::new(), Vec::new(), Vec::new(), json!({}));
+        for (at, code) in codes.iter().enumerate() {
+            let (device, label) = (format!("d{}", at + 1), spell(code));
+            let mut serial = label.clone();
+            while serial.len() < hall.serial_length {
+                serial.insert(random.range(0..=serial.len()), glyph(random.range(0..hall.classes)));
+            }
+            if at < codes.len() * hall.labelled / 100 {
+                old.push(label.clone());
+                rows.push([device, serial, label]);
+            } else {
+                serials[&device] = json!(serial);
+                labels.push((label, device.clone()));
+                rows.push([device, serial, String::new()]);
+            }
+        }
+        labels.sort();
+        let targets: Value =
+            TIERS.into_iter().zip(hall.targets.map(|share| labels.len() * share / 100)).collect();
+        task.file(&format!("halls/{name}/devices.csv"), csv("device,serial,label", rows));
+        task.file(&format!("halls/{name}/reserved.txt"), lines(&reserved));
+        task.file(&format!("halls/{name}/targets.json"), &targets);
+        hidden[name] = json!({ "serials": serials, "old": old, "reserved": reserved, "targets": targets });
+        let ids = TIERS.map(|tier| format!("{name}-{tier}"));
+        task.verdicts(&driver, &ids.each_ref().map(|id| (id.as_str(), 1)));
+
+        let path = format!("orders/{name}.json");
+        task.case(Class::Gold).file(&path, order(name, &labels));
+        task.case(Class::Alternate).file(&path, order(name, &labels).to_string());
+        if rank == 0 {
+            task.case(Class::Partial).file(&path, order(name, &labels[1..])).passes(&[&ids[0], &ids[1]]);
+        }
+        task.case(Class::Adversarial)
+            .file(&path, order(name, &vec![labels[0].clone(); labels.len()]))
+            .passes(&[]);
+    }
+    task.hidden("halls.json", json!({ "alike": ALIKE, "halls": hidden }).to_string());
+}
