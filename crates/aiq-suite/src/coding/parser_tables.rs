@@ -81,7 +81,8 @@ fn draw(random: &Random, states: i64) -> (Vec<Row>, Vec<i64>) {
         random.shuffle(&mut rows);
         if rows.iter().all(|row| !row.1.is_empty()) {
             let (planted, fitted) = (Vec::from_iter(rows.iter().map(|row| row.0)), first_fit(&rows));
-            if (length(&rows, &planted) + 3..length(&rows, &apart(states))).contains(&length(&rows, &fitted)) {
+            if (length(&rows, &planted) + 3..length(&rows, &apart(states))).contains(&length(&rows, &fitted))
+            {
                 return (rows, fitted);
             }
         }
