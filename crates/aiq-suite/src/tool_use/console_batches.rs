@@ -2,6 +2,7 @@
 //!
 //! Each appliance is a random finite automaton. Its history has several times as many bits as its
 //! description, but is ever sparser among the possible batches, so that greedy state merging goes astray.
+//! In a reversible appliance no two modes ever converge, so the end of a batch says nothing of its result.
 
 use std::collections::BTreeSet;
 
@@ -28,31 +29,25 @@ struct Appliance {
 type Shape = (usize, u32, usize);
 
 fn build(task: &mut Task, random: &Random, level: Level) {
+    let modem = [(2, 6, 500), (12, 8, 1200), (14, 8, 1200), (24, 9, 1800), (32, 10, 2400)];
+    let switch = [(3, 6, 500), (24, 9, 1600), (32, 10, 2000), (40, 11, 2600), (48, 12, 3200)];
+    let shaper = [(4, 6, 600), (32, 10, 2000), (48, 12, 3200), (64, 12, 3600), (72, 13, 3600)];
+    let array = [(5, 6, 700), (44, 11, 2800), (48, 14, 2400), (56, 15, 2600), (64, 16, 2800)];
+    let trunk = [(6, 6, 800), (60, 12, 3800), (64, 16, 2800), (72, 17, 3200), (90, 18, 3800)];
+    // Name, weight, shape, and whether it is reversible.
     let appliances = [
-        ("modem", 1, level.pick([(2, 6, 500), (6, 7, 900), (12, 8, 1200), (24, 9, 1800), (32, 10, 2400)])),
-        ("switch", 1, level.pick([(3, 6, 500), (10, 7, 900), (24, 9, 1600), (32, 10, 2200), (40, 11, 2600)])),
-        (
-            "shaper",
-            2,
-            level.pick([(4, 6, 600), (16, 8, 1400), (32, 10, 2000), (40, 11, 2600), (48, 12, 3200)]),
-        ),
-        (
-            "array",
-            2,
-            level.pick([(5, 6, 700), (24, 9, 2200), (44, 11, 2800), (56, 12, 3600), (64, 12, 3600)]),
-        ),
-        (
-            "trunk",
-            2,
-            level.pick([(6, 6, 800), (32, 9, 2400), (60, 12, 3800), (72, 13, 4600), (90, 13, 5200)]),
-        ),
+        ("modem", 1, level.pick(modem), false),
+        ("switch", 1, level.pick(switch), false),
+        ("shaper", 2, level.pick(shaper), level.get() >= 5),
+        ("array", 2, level.pick(array), level.get() >= 3),
+        ("trunk", 2, level.pick(trunk), level.get() >= 3),
     ];
     task.set("QUEUED", QUEUED).set("ROUGH", ROUGH).set("SOUND", SOUND);
     task.prompt(template!("tool-use/console-batches/prompt.md"));
     task.file("tools/console.mjs", template!("tool-use/console-batches/console.mjs"));
     let decisions = template!("tool-use/console-batches/decisions.mjs");
     task.file("tools/decisions.mjs", &decisions).hidden("decisions.mjs", decisions);
-    let parts = appliances.map(|(name, weight, shape)| part(task, random, name, weight, shape)).into();
+    let parts = appliances.map(|appliance| part(task, random, appliance)).into();
     Budgeted {
         command: "node tools/console.mjs publish",
         answers: "decisions/*.txt",
@@ -62,9 +57,10 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     .add_to(task, random, None);
 }
 
-fn part(task: &mut Task, random: &Random, name: &'static str, weight: u32, shape: Shape) -> Part {
-    let (modes, longest, past) = shape;
-    let appliance = Appliance::draw(random, modes);
+fn part(task: &mut Task, random: &Random, appliance: (&'static str, u32, Shape, bool)) -> Part {
+    let (name, weight, (modes, longest, past), reversible) = appliance;
+    let appliance =
+        if reversible { Appliance::reversible(random, modes) } else { Appliance::draw(random, modes) };
     let verbs = random.sample(&VERBS, COMMANDS);
     let spelled = |batch: &[usize]| batch.iter().map(|&command| verbs[command]).collect::<Vec<_>>().join(" ");
     let batches = distinct_batches(random, longest, past + QUEUED);
@@ -129,6 +125,14 @@ impl Appliance {
             row
         };
         let next: Vec<_> = (0..modes).map(row).collect();
+        Self { commits: balanced_results(random, &next), next }
+    }
+
+    /// Every command permutes the modes, and the first does so in one cycle.
+    fn reversible(random: &Random, modes: usize) -> Self {
+        let mut moves = [(); COMMANDS].map(|()| random.shuffled(0..modes));
+        moves[0] = (1..modes).chain([0]).collect();
+        let next: Vec<_> = (0..modes).map(|mode| moves.each_ref().map(|to| to[mode])).collect();
         Self { commits: balanced_results(random, &next), next }
     }
 

@@ -54,7 +54,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         Limits { page, window: page * 4, batch: random.range(12..=20), bytes: random.range(40..=90) * 100 };
     let (unit, unit_ms) = random.pick(&[("seconds", 1000), ("milliseconds", 1)]);
     let (end, past_end) = random.pick(&[("included", 0), ("excluded", 1)]);
-    let kinds = &KINDS[..level.pick([4, 6, 9, 9, 9])];
+    let kinds = &KINDS[..level.pick([4, 9, 9, 9, 9])];
     task.set("PAGE", page)
         .set("WINDOW", limits.window)
         .set("BATCH", limits.batch)
@@ -103,7 +103,7 @@ fn has(kind: &str, hazard: &str) -> bool {
 impl Account {
     fn draw(random: &Random, kind: &'static str, limits: &Limits, level: Level) -> Self {
         let count = match has(kind, "deep") {
-            true => limits.window * level.pick([2, 2, 4, 5, 6]),
+            true => limits.window * level.pick([2, 4, 6, 7, 8]),
             false => limits.window - 2 * random.range(1..=3),
         };
         let from = random.range(100_000..900_000);

@@ -28,10 +28,13 @@ struct Site {
 fn build(task: &mut Task, random: &Random, level: Level) {
     // Links in a group, probes in a batch, and probes in the catalogue.
     let sizes = [
-        ("edge", level.pick([(3, 2, 16), (14, 4, 40), (44, 6, 120), (46, 6, 200), (76, 7, 200)])),
-        ("metro", level.pick([(6, 3, 20), (26, 5, 60), (76, 7, 240), (80, 7, 320), (124, 8, 240)])),
-        ("core", level.pick([(7, 3, 24), (42, 6, 90), (124, 8, 300), (128, 8, 380), (194, 9, 300)])),
-        ("backbone", level.pick([(13, 4, 30), (72, 7, 140), (194, 9, 340), (200, 9, 440), (300, 10, 400)])),
+        ("edge", level.pick([(3, 2, 16), (44, 6, 120), (44, 6, 140), (46, 6, 200), (76, 7, 200)])),
+        ("metro", level.pick([(6, 3, 20), (76, 7, 240), (80, 7, 280), (124, 8, 240), (194, 9, 300)])),
+        ("core", level.pick([(7, 3, 24), (124, 8, 300), (300, 10, 320), (310, 10, 360), (440, 11, 340)])),
+        (
+            "backbone",
+            level.pick([(13, 4, 30), (194, 9, 340), (440, 11, 340), (460, 11, 380), (640, 12, 340)]),
+        ),
     ];
     task.prompt(template!("tool-use/probe-playbook/prompt.md"));
     task.file("tools/netprobe.mjs", template!("tool-use/probe-playbook/netprobe.mjs"));

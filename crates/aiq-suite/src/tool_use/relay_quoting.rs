@@ -38,10 +38,10 @@ enum Style {
 fn build(task: &mut Task, random: &Random, level: Level) {
     let depths = level.pick([
         [1, 1, 1, 2, 2, 2],
-        [2, 2, 2, 3, 3, 3],
         [3, 4, 4, 5, 5, 6],
-        [4, 5, 5, 6, 6, 7],
         [5, 6, 6, 7, 7, 8],
+        [6, 7, 7, 8, 8, 8],
+        [7, 8, 8, 9, 9, 9],
     ]);
     task.prompt(template!("tool-use/relay-quoting/prompt.md"));
     task.file("tools/relay.mjs", template!("tool-use/relay-quoting/relay.mjs"));

@@ -1,7 +1,9 @@
 //! State surgery after a renumbering: aligning two correlated sparse graphs.
 //!
 //! The live and the configured peerings are random graphs that share a planted part, and no name or order
-//! hints at the renumbering. Stacks grow, have fewer types and share less.
+//! hints at the renumbering. Stacks grow, have fewer types and share less. With one type and under about 58%
+//! shared, neighbourhoods no longer tell which resources match. Such stacks are denser, so that an unrelated
+//! renumbering keeps too few peerings for either budget.
 
 use std::collections::BTreeSet;
 
@@ -12,18 +14,23 @@ pub const GENERATOR: Generator =
     Generator { id: "state-moves", title: "Move state so that a plan cuts few peerings", build };
 
 const TYPES: [&str; 8] = ["vpc", "subnet", "gateway", "router", "endpoint", "firewall", "tunnel", "balancer"];
-const PEERINGS_PER_RESOURCE: usize = 3;
 
 type Peering = (usize, usize);
+/// Types, resources of each type, peerings per resource, and the percentage of them that the change keeps.
+type Shape = (usize, usize, usize, usize);
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    // Types, resources of each type, and the percentage of peerings that the change keeps.
+    let sandbox = [(6, 3, 3, 100), (6, 12, 3, 90), (5, 16, 3, 90), (5, 30, 3, 86), (4, 60, 3, 80)];
+    let staging = [(6, 4, 3, 100), (4, 50, 3, 84), (3, 120, 3, 77), (2, 240, 3, 72), (2, 320, 3, 65)];
+    let internal = [(6, 5, 3, 96), (3, 120, 3, 77), (2, 320, 3, 65), (2, 420, 3, 60), (1, 450, 4, 58)];
+    let regional = [(6, 6, 3, 94), (2, 240, 3, 72), (1, 450, 4, 55), (1, 520, 5, 52), (1, 600, 5, 50)];
+    let global = [(6, 8, 3, 92), (2, 320, 3, 65), (1, 560, 5, 50), (1, 620, 6, 47), (1, 700, 6, 45)];
     let stacks = [
-        ("sandbox", 1, level.pick([(6, 3, 100), (6, 5, 95), (6, 12, 90), (5, 30, 86), (4, 60, 80)])),
-        ("staging", 1, level.pick([(6, 4, 100), (6, 10, 92), (4, 50, 84), (4, 80, 78), (3, 130, 74)])),
-        ("internal", 2, level.pick([(6, 5, 96), (5, 24, 90), (3, 120, 77), (3, 150, 72), (2, 250, 70)])),
-        ("regional", 2, level.pick([(6, 6, 94), (4, 50, 86), (2, 240, 72), (2, 280, 68), (2, 320, 65)])),
-        ("global", 2, level.pick([(6, 8, 92), (3, 100, 82), (2, 320, 65), (2, 360, 62), (2, 420, 60)])),
+        ("sandbox", 1, level.pick(sandbox)),
+        ("staging", 1, level.pick(staging)),
+        ("internal", 2, level.pick(internal)),
+        ("regional", 2, level.pick(regional)),
+        ("global", 2, level.pick(global)),
     ];
     task.prompt(template!("tool-use/state-moves/prompt.md"));
     task.file("tools/statectl.mjs", template!("tool-use/state-moves/statectl.mjs"));
@@ -36,14 +43,14 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     .add_to(task, random, Some("stacks"));
 }
 
-fn stack(random: &Random, name: &'static str, weight: u32, shape: (usize, usize, usize)) -> Part {
-    let (type_count, each, kept_percent) = shape;
+fn stack(random: &Random, name: &'static str, weight: u32, shape: Shape) -> Part {
+    let (type_count, each, density, kept_percent) = shape;
     let (types, size) = (random.sample(&TYPES, type_count), type_count * each);
     let addresses: Vec<_> = (0..size).map(|at| format!("{}[{}]", types[at / each], at % each)).collect();
     let renumbered: Vec<_> =
         (0..type_count).flat_map(|kind| random.shuffled(kind * each..(kind + 1) * each)).collect();
 
-    let count = size * PEERINGS_PER_RESOURCE;
+    let count = size * density;
     let dropped = count - count * kept_percent / 100;
     let peerings = distinct_peerings(random, size, count + dropped);
     let listing = |mut peerings: Vec<Peering>| {

@@ -22,7 +22,7 @@ struct Job {
 
 fn build(task: &mut Task, random: &Random, level: Level) {
     let mut reports = reports::all();
-    let reports: Vec<_> = reports.drain(level.pick([0..4, 0..7, 2..11, 3..11, 5..11])).collect();
+    let reports: Vec<_> = reports.drain(level.pick([0..4, 2..11, 5..11, 6..11, 7..11])).collect();
     let tables = [(90, 40), (110, 240)].map(|(rows, ticks)| table(random, rows, ticks));
     let rows = |jobs: &[Job]| jobs.iter().map(Job::row).collect::<Vec<_>>();
 

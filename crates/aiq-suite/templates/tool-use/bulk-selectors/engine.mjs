@@ -1,6 +1,6 @@
 // Applies a script of bulk changes to a fleet.
 
-const MAX_TERMS = 3;
+const MAX_TERMS = __MAX_TERMS__;
 
 function parseTerm(fleet, term) {
   const [, label, operator, list] = /^(\w+)(!?=)([\w,]+)$/.exec(term) ?? [];

@@ -10,7 +10,7 @@ const HELP = `Usage, from the workspace's root: node tools/fleet.mjs COMMAND
 
 A script has one command a line, and # starts a comment:
 
-  set PROFILE where TERM [TERM [TERM]]
+  set PROFILE where __SELECTOR__
 
 A term is LABEL=VALUE,VALUE,... (any of them) or LABEL!=VALUE,VALUE,... (none of them). A command selects the hosts
 that match all its terms. Commands run from the top, so a later one overrides an earlier one, and only the end
