@@ -22,17 +22,25 @@ struct Hall {
     targets: [usize; 3],
 }
 
+/// A longer serial offers more wrong labels, and fewer old labels give away less of the hypercube.
 fn halls(level: Level) -> [Hall; 4] {
-    let hall = |name, classes, serial_length, filled, labelled, targets| {
-        let classes = level.pick([3, classes - 2, classes, classes, classes + 1]);
-        let labelled = level.pick([30, labelled + 8, labelled, labelled * 2 / 3, labelled / 2]);
-        Hall { name, classes, serial_length, filled, labelled, targets }
+    let hall = |name, classes: [usize; 5], lengths: [usize; 5], filled, labelled: [usize; 5], targets| Hall {
+        name,
+        classes: level.pick(classes),
+        serial_length: level.pick(lengths),
+        filled,
+        labelled: level.pick(labelled),
+        targets,
+    };
+    let [south, west] = match level.get() {
+        1 | 2 => [(94, [72, 90, 100]), (96, [76, 95, 100])],
+        _ => [(100, [72, 99, 100]), (100, [90, 99, 100])],
     };
     [
-        hall("north", 6, 5, 90, 20, [60, 85, 100]),
-        hall("east", 7, 6, 94, 14, [70, 88, 100]),
-        hall("south", 8, 6, 94, 5, [72, 90, 100]),
-        hall("west", 7, 7, 96, 12, [76, 95, 100]),
+        hall("north", [3, 6, 7, 8, 9], [5, 5, 5, 5, 6], 90, [30, 20, 12, 8, 5], [60, 85, 100]),
+        hall("east", [3, 7, 8, 9, 9], [6, 6, 6, 6, 7], 94, [30, 14, 7, 3, 0], [70, 88, 100]),
+        hall("south", [3, 8, 9, 9, 9], [6, 6, 8, 8, 8], south.0, [30, 5, 2, 1, 0], south.1),
+        hall("west", [3, 7, 9, 9, 9], [7, 7, 8, 8, 8], west.0, [30, 12, 2, 1, 0], west.1),
     ]
 }
 

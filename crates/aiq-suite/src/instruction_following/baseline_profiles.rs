@@ -6,9 +6,11 @@ pub const GENERATOR: Generator =
     Generator { id: "baseline-profiles", title: "Obey every hardening directive", build };
 
 #[rustfmt::skip]
-const FEATURES: [&str; 24] = [
+const FEATURES: [&str; 48] = [
     "acl", "async", "batch", "cache", "cors", "debug", "dedup", "fips", "fsync", "gzip", "hsts", "ipv6",
     "mirror", "mtls", "pool", "proxy", "quota", "retry", "sign", "spool", "sso", "swap", "trace", "vault",
+    "alpn", "chroot", "csrf", "dnssec", "drain", "etag", "fence", "hedge", "jitter", "lease", "mmap", "nonce",
+    "ocsp", "pin", "purge", "relay", "rotate", "salt", "seal", "shard", "sni", "stream", "sudo", "totp",
 ];
 
 /// A switch and the state that satisfies the clause.
@@ -17,13 +19,16 @@ type Literal = (usize, bool);
 /// A fleet's name, its switches, its clauses per ten switches, and how many in 1,000 have three true literals.
 type Shape = (&'static str, usize, usize, u32);
 
+/// The two largest fleets are only just too dense to have chance solutions, and their pairs show too little to
+/// lead to the planted one. They stay well short of 250 triples, where the clauses are parity equations.
 fn shapes(level: Level) -> [Shape; 5] {
+    let [core, vault] = if level.get() < 3 { [(55, 125), (52, 155)] } else { [(45, 190), (45, 200)] };
     [
-        ("lab", level.pick([10, 20, 40, 60, 80]), 50, 60),
-        ("office", level.pick([14, 60, 200, 220, 240]), 50, 120),
-        ("edge", level.pick([18, 120, 400, 450, 500]), 52, 140),
-        ("core", level.pick([24, 200, 1000, 1050, 1100]), 55, 125),
-        ("vault", level.pick([30, 300, 640, 720, 800]), 52, 155),
+        ("lab", level.pick([10, 40, 50, 60, 80]), 50, 60),
+        ("office", level.pick([14, 200, 220, 240, 260]), 50, 120),
+        ("edge", level.pick([18, 400, 500, 550, 600]), 52, 140),
+        ("core", level.pick([24, 1000, 1300, 1400, 1500]), core.0, core.1),
+        ("vault", level.pick([30, 640, 1500, 1550, 1600]), vault.0, vault.1),
     ]
 }
 
@@ -98,7 +103,8 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     let driver = task.driver(template!("instruction-following/baseline-profiles/drive.mjs"));
     let mut fleets = json!({});
     for (rank, (name, count, density, triples)) in shapes(level).into_iter().enumerate() {
-        let names = words::pairs(random, &words::SERVICES, &FEATURES, count);
+        let features = &FEATURES[..count.div_ceil(words::SERVICES.len()).max(FEATURES.len() / 2)];
+        let names = words::pairs(random, &words::SERVICES, features, count);
         let planted: Vec<_> = (0..count).map(|_| random.chance(50)).collect();
         let clauses: Vec<_> = (0..count * density / 10).map(|_| clause(random, &planted, triples)).collect();
         task.file(&format!("fleets/{name}/switches.txt"), lines(&names));

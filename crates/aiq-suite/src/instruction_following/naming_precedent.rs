@@ -13,6 +13,7 @@ const WORDS: [&str; 20] = [
     "int", "job", "log", "main", "ops", "prod", "pub", "raw", "tmp", "west",
 ];
 const VOCABULARY: usize = 10;
+const LONGEST: usize = 10;
 const PRECEDENTS: usize = 1500;
 const PENDING: usize = 30;
 const FIRST: usize = 6;
@@ -33,25 +34,51 @@ enum Form {
 struct Rule(Form, [u8; 3]);
 
 impl Rule {
-    /// Returns whether the name changed.
-    fn apply(&self, name: &mut Name) -> bool {
+    /// Returns whether the name changed. It runs half a million times a task, so it allocates nothing.
+    fn apply(&self, name: &mut [u8]) -> bool {
         let Self(form, [a, b, c]) = *self;
-        let Some(first) = name.iter().position(|&word| word == a) else { return false };
-        let old = name.clone();
-        let mut replace = |wanted: &dyn Fn(usize) -> bool| {
-            (first..old.len()).filter(|&at| old[at] == a && wanted(at)).for_each(|at| name[at] = c);
-        };
+        let (first, length) = (find(name, a), name.len());
+        if first == length {
+            return false;
+        }
+        let mut buffer = [0; LONGEST];
+        let old = &mut buffer[..length];
+        old.copy_from_slice(name);
         match form {
-            Form::After => replace(&|at| at > 0 && old[at - 1] == b),
-            Form::Before => replace(&|at| old.get(at + 1) == Some(&b)),
-            Form::With => replace(&|_| old.contains(&b)),
+            Form::After | Form::Before | Form::With => {
+                let mut at = first;
+                while at < length {
+                    let wanted = old[at] == a
+                        && match form {
+                            Form::After => at > 0 && old[at - 1] == b,
+                            Form::Before => at + 1 < length && old[at + 1] == b,
+                            _ => find(old, b) < length,
+                        };
+                    if wanted {
+                        name[at] = c;
+                    }
+                    at += 1;
+                }
+            }
             Form::Leads => name.rotate_left(first),
             Form::Closes => name[old.iter().rposition(|&word| word == a).unwrap_or(first)..].rotate_left(1),
             Form::Mirrors => name[first + 1..].reverse(),
-            Form::Trade => name.swap(first, old.iter().position(|&word| word == b).unwrap_or(first)),
+            Form::Trade => match find(old, b) {
+                other if other < length => name.swap(first, other),
+                _ => {}
+            },
         }
-        *name != old
+        name != old
     }
+}
+
+/// The first place of `word`, or else the name's length.
+fn find(name: &[u8], word: u8) -> usize {
+    let (mut at, length) = (0, name.len());
+    while at < length && name[at] != word {
+        at += 1;
+    }
+    at
 }
 
 fn convention(random: &Random, count: usize) -> Vec<Rule> {
@@ -69,26 +96,36 @@ struct Decision {
     request: Name,
     approved: Name,
     /// A bit for each rule that changed the name.
-    acted: u64,
+    acted: u128,
 }
 
 fn decide(rules: &[Rule], request: Name) -> Decision {
     let mut approved = request.clone();
-    let acted = rules.iter().enumerate().map(|(at, rule)| u64::from(rule.apply(&mut approved)) << at).sum();
+    let acted = rules.iter().enumerate().map(|(at, rule)| u128::from(rule.apply(&mut approved)) << at).sum();
     Decision { request, approved, acted }
 }
 
 /// Splits off requests to grade. Rules that act on one of them act together in several precedents, pair by
 /// pair, so that no answer rests on an order that the precedents leave open.
-fn split(mut decisions: Vec<Decision>) -> (Vec<Decision>, Vec<Decision>) {
-    let candidates = decisions.split_off(PRECEDENTS);
-    let is_attested = |acted: u64| {
-        let bits = || (0..u64::BITS).map(|at| 1 << at).filter(|bit| acted & bit != 0);
-        let often = |pair: u64| decisions.iter().filter(|it| it.acted & pair == pair).nth(4).is_some();
-        acted != 0 && bits().all(|one| bits().filter(|&other| other >= one).all(|other| often(one | other)))
+fn split(rules: &[Rule], mut requests: Vec<Name>) -> (Vec<Decision>, Vec<Decision>) {
+    let candidates = requests.split_off(PRECEDENTS).into_iter().map(|name| decide(rules, name));
+    let decisions = Vec::from_iter(requests.into_iter().map(|name| decide(rules, name)));
+    // For each rule, the rules that act with it in at least five precedents.
+    let partners = |rule: usize| {
+        let mut seen = [0; 5];
+        for &Decision { acted, .. } in &decisions {
+            if acted >> rule & 1 == 1 {
+                let [a, b, c, d, e] = seen;
+                seen = [a | acted, b | a & acted, c | b & acted, d | c & acted, e | d & acted];
+            }
+        }
+        seen[4]
     };
-    let mut pending: Vec<_> =
-        candidates.into_iter().filter(|it| is_attested(it.acted)).take(PENDING).collect();
+    let partners = Vec::from_iter((0..rules.len()).map(partners));
+    let is_attested = |acted: u128| {
+        acted != 0 && partners.iter().enumerate().all(|(at, with)| acted >> at & 1 == 0 || acted & !with == 0)
+    };
+    let mut pending: Vec<_> = candidates.filter(|it| is_attested(it.acted)).take(PENDING).collect();
     assert!(pending.len() > FIRST, "too few requests are settled by precedent");
     pending.sort_by_key(|decision| decision.acted.count_ones());
     (decisions, pending)
@@ -97,10 +134,10 @@ fn split(mut decisions: Vec<Decision>) -> (Vec<Decision>, Vec<Decision>) {
 fn build(task: &mut Task, random: &Random, level: Level) {
     let depths = level.pick([
         [1, 2, 2, 3, 4],
-        [2, 4, 6, 8, 11],
         [3, 8, 14, 22, 32],
-        [5, 11, 18, 27, 38],
-        [8, 14, 22, 33, 44],
+        [4, 14, 32, 68, 96],
+        [6, 20, 44, 80, 110],
+        [8, 26, 56, 92, 124],
     ]);
     let registries = ["buckets", "queues", "hosts", "roles", "tables"];
     let counts = lines(registries.iter().zip(depths).map(|(name, depth)| format!("| {name} | {depth} |")));
@@ -111,10 +148,10 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         let (words, rules) = (random.sample(&WORDS, VOCABULARY), convention(random, depth));
         let spell = |name: &Name| name.iter().map(|&word| words[word as usize]).collect::<Vec<_>>().join("-");
         let mut seen = BTreeSet::new();
-        let draw = || (0..random.range(7..=10)).map(|_| random.range(0..VOCABULARY as u8)).collect::<Name>();
+        let draw =
+            || (0..random.range(7..=LONGEST)).map(|_| random.range(0..VOCABULARY as u8)).collect::<Name>();
         let requests = std::iter::repeat_with(draw).filter(|name| seen.insert(name.clone()));
-        let (past, pending) =
-            split(requests.take(PRECEDENTS + 500).map(|name| decide(&rules, name)).collect());
+        let (past, pending) = split(&rules, requests.take(PRECEDENTS + 500).collect());
         let past = past.iter().map(|it| format!("{} -> {}", spell(&it.request), spell(&it.approved)));
         let requested = lines(pending.iter().map(|it| spell(&it.request)));
         task.file(&format!("registries/{registry}/approved.txt"), lines(past));

@@ -44,8 +44,8 @@ fn content(random: &Random, rules: &Rules, group: &str, depth: usize) -> Field {
 }
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    let rules = Rules::draw(random, level.pick([6, 12, 30, 40, 50]));
-    let (requests, depth) = (level.pick([12, 30, 120, 200, 300]), level.pick([1, 1, 2, 3, 3]));
+    let rules = Rules::draw(random, level.pick([6, 30, 50, 60, 72]));
+    let (requests, depth) = (level.pick([12, 120, 300, 400, 520]), level.pick([1, 2, 3, 4, 4]));
     let tenants = random.sample(&words::PLACES, 6);
     let ids = random.shuffled(1000..1000 + requests);
     task.set("EXEMPT", format!("{}@{}", rules.people[0].0, rules.people[0].1))

@@ -34,15 +34,15 @@ fn changes(random: &Random, services: &[&'static str], teams: &[&'static str], c
 
 fn build(task: &mut Task, random: &Random, level: Level) {
     let (services, teams) = (random.sample(&words::SERVICES, 8), random.sample(&words::TEAMS, 3));
-    let audiences = random.sample(&AUDIENCES, level.pick([4, 4, 6, 6, 6]));
+    let audiences = random.sample(&AUDIENCES, level.pick([4, 6, 6, 6, 6]));
     let mut layers = vec![Layer::Company; 3];
     layers.extend(teams.iter().map(|&team| Layer::Team(team)));
     layers.extend(audiences.iter().map(|&audience| Layer::Audience(audience)));
-    let count = level.pick([12, 28, 56, 70, 90]);
+    let count = level.pick([12, 56, 90, 105, 120]);
     let release = loop {
         let release = Release {
             changes: changes(random, &services, &teams, count),
-            policy: Policy::draw(random, &layers, &services, level.pick([12, 45, 120, 160, 200])),
+            policy: Policy::draw(random, &layers, &services, level.pick([12, 120, 200, 230, 260])),
             order: random.shuffled(0..KINDS.len()),
             width: random.range(52..=66),
             must: 0,

@@ -50,9 +50,12 @@ pub struct Directive {
     pub is_final: bool,
     conditions: Vec<Condition>,
     unless: Option<Condition>,
+    /// The indices of the directives that waive this one.
+    waivers: Vec<usize>,
 }
 
-pub struct Policy(pub Vec<Directive>);
+/// The directives, and the indices of those on each question.
+pub struct Policy(pub Vec<Directive>, [Vec<usize>; 6]);
 
 impl Condition {
     fn holds(self, change: &Change, kind: usize) -> bool {
@@ -131,22 +134,34 @@ impl Policy {
             let unless = pool.pop().filter(|_| random.chance(30));
             pool.truncate(if question == Question::Waiver { 1 } else { random.range(1..=2) });
             let is_final = question != Question::Waiver && random.chance(20);
-            all.push(Directive { layer, question, answer, is_final, conditions: pool, unless });
+            if question == Question::Waiver {
+                all[answer].waivers.push(index);
+            }
+            all.push(Directive {
+                layer,
+                question,
+                answer,
+                is_final,
+                conditions: pool,
+                unless,
+                waivers: Vec::new(),
+            });
         }
-        Self(all)
+        let on = |question| (0..count).filter(|&at| all[at].question as usize == question).collect();
+        let by_question = std::array::from_fn(on);
+        Self(all, by_question)
     }
 
     fn applies(&self, index: usize, audience: &'static str, change: &Change, kind: usize) -> bool {
         let directive = &self.0[index];
-        let waives = |(at, waiver): (usize, &Directive)| {
-            (waiver.question == Question::Waiver && waiver.answer == index)
-                && (!directive.is_final || waiver.layer == directive.layer)
+        let waives = |&at: &usize| {
+            (!directive.is_final || self.0[at].layer == directive.layer)
                 && self.applies(at, audience, change, change.kind)
         };
         [Layer::Company, Layer::Team(change.team), Layer::Audience(audience)].contains(&directive.layer)
             && directive.conditions.iter().all(|condition| condition.holds(change, kind))
             && !directive.unless.is_some_and(|condition| condition.holds(change, kind))
-            && !self.0.iter().enumerate().any(waives)
+            && !directive.waivers.iter().any(waives)
     }
 
     pub fn winner(
@@ -167,8 +182,9 @@ impl Policy {
                 false => (false, depth, directive.conditions.len(), at),
             }
         };
-        let relevant = self.0.iter().enumerate().filter(|(_, directive)| directive.question == question);
-        relevant.filter(|&(at, _)| self.applies(at, audience, change, kind)).max_by_key(rank).map(|it| it.1)
+        let applying =
+            self.1[question as usize].iter().filter(|&&at| self.applies(at, audience, change, kind));
+        applying.map(|&at| (at, &self.0[at])).max_by_key(rank).map(|it| it.1)
     }
 
     pub fn kind(&self, audience: &'static str, change: &Change) -> usize {

@@ -105,9 +105,9 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         Report { name, owner, stack: vec![Layout::default()], past: Vec::new(), suggestions: Vec::new() }
     };
     let names = ["daily", "weekly", "monthly", "quarterly", "board", "forecast"];
-    let mut reports = Vec::from_iter(names.into_iter().take(level.pick([2, 4, 6, 6, 6])).map(report));
+    let mut reports = Vec::from_iter(names.into_iter().take(level.pick([2, 6, 6, 6, 6])).map(report));
     let mut thread = Vec::from_iter(reports.iter().map(|it| format!("{}: I own {}.", it.owner, it.name)));
-    for _ in 0..level.pick([16, 80, 360, 600, 900]) {
+    for _ in 0..level.pick([16, 360, 900, 1300, 1800]) {
         random.shuffle(&mut reports);
         let (report, others) = reports.split_first_mut().expect("there are reports");
         thread.push(report.discuss(random, thread.len() + 1, &teams, &others[0]));
