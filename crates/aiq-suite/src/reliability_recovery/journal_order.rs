@@ -7,7 +7,6 @@ pub const GENERATOR: Generator =
 
 const STATES: [&str; 5] = ["idle", "loading", "serving", "draining", "paused"];
 const KEYS: usize = 8;
-const KEYS_PER_ENTRY: usize = 2;
 
 struct Entry {
     id: String,
@@ -24,15 +23,14 @@ impl Entry {
 }
 
 /// The entries in their real order. Each lies anywhere in its window with equal chance.
-fn history(random: &Random, state: &mut [usize], length: usize, window: usize) -> Vec<Entry> {
+fn history(random: &Random, state: &mut [usize], length: usize, window: usize, touched: usize) -> Vec<Entry> {
     let entry = |(index, number): (usize, usize)| {
         let change = |key: usize| {
             let before = state[key];
             state[key] = (before + random.range(1..STATES.len())) % STATES.len();
             (key, before, state[key])
         };
-        let mut changes: Vec<_> =
-            random.shuffled(0..KEYS).into_iter().take(KEYS_PER_ENTRY).map(change).collect();
+        let mut changes: Vec<_> = random.shuffled(0..KEYS).into_iter().take(touched).map(change).collect();
         changes.sort_unstable();
         let last = index + 1 + random.range(0..window);
         let first = (last + 1).saturating_sub(window).max(1);
@@ -46,14 +44,17 @@ fn ids<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> String {
 }
 
 fn build(task: &mut Task, random: &Random, level: Level) {
+    // An entry fits a state by chance once in 5^touched. In windows wider than about e times that number,
+    // false beginnings multiply faster than they die out, and fail only near the end.
+    let touched = level.pick([2, 2, 3, 3, 3]);
     let windows = level.pick([
         [3, 4, 6, 8, 10, 12, 16],
-        [6, 12, 20, 30, 45, 60, 80],
         [12, 45, 80, 110, 140, 170, 200],
-        [40, 80, 110, 140, 170, 200, 230],
-        [70, 110, 140, 170, 200, 230, 260],
+        [12, 100, 180, 260, 460, 490, 520],
+        [60, 200, 280, 480, 520, 560, 600],
+        [100, 280, 480, 520, 560, 600, 640],
     ]);
-    let length = level.pick([40, 150, 500, 650, 800]);
+    let shortest = level.pick([40, 500, 250, 400, 500]);
     let clusters = random.sample(&words::PLACES, windows.len());
     task.prompt(template!("reliability-recovery/journal-order/prompt.md")).may_change(&["out/**"]);
     task.hidden("clusters.json", json!(clusters));
@@ -61,13 +62,14 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     task.verdicts(&driver, &clusters.iter().map(|&cluster| (cluster, 1)).collect::<Vec<_>>());
 
     for (index, (cluster, window)) in clusters.iter().zip(windows).enumerate() {
+        let length = shortest.max(window * 2);
         let keys = random.sample(&words::SERVICES, KEYS);
         let snapshot = |state: &[usize]| -> Value {
             keys.iter().zip(state).map(|(&key, &at)| (key, STATES[at])).collect()
         };
         let mut state: Vec<_> = keys.iter().map(|_| random.range(0..STATES.len())).collect();
         let before = snapshot(&state);
-        let mut entries = history(random, &mut state, length, window);
+        let mut entries = history(random, &mut state, length, window, touched);
         let mut found: Vec<_> = entries.iter().collect();
         found.sort_by_key(|entry| &entry.id);
         let records = found.iter().map(|entry| {

@@ -9,13 +9,17 @@ use crate::kit::*;
 pub const GENERATOR: Generator =
     Generator { id: "meter-salvage", title: "Salvage damaged meter pages", build };
 
-const SIDE: usize = 8;
+const SMALL: usize = 8;
+const LARGE: usize = 16;
 /// Bounds the pages that a solver must hash once it has guessed the silent faults.
 const MOST_CANDIDATES: u64 = 4000;
 
-type Grid = [i64; SIDE * SIDE];
+/// Counters in reading order.
+type Grid = Vec<i64>;
+/// The lowest and highest value of each cell.
+type Spans = Vec<(i64, i64)>;
 
-struct Page {
+struct Page<const SIDE: usize> {
     original: Grid,
     found: Grid,
     holes: Vec<usize>,
@@ -27,33 +31,43 @@ struct Page {
 /// How many fillings there are, and the lowest and highest value of each hole among them.
 struct Fillings {
     count: u64,
-    spans: Vec<(i64, i64)>,
-}
-
-fn parity(grid: &Grid, row: usize) -> i64 {
-    grid[row * SIDE..][..SIDE].iter().fold(0, |all, cell| all ^ cell)
-}
-
-fn total(grid: &Grid, column: usize) -> i64 {
-    grid[column..].iter().step_by(SIDE).sum()
+    spans: Spans,
 }
 
 fn widen(span: &mut (i64, i64), by: (i64, i64)) {
     *span = (span.0.min(by.0), span.1.max(by.1));
 }
 
-impl Page {
+impl<const SIDE: usize> Page<SIDE> {
+    fn parity(grid: &[i64], row: usize) -> i64 {
+        grid[row * SIDE..][..SIDE].iter().fold(0, |all, cell| all ^ cell)
+    }
+
+    fn total(grid: &[i64], column: usize) -> i64 {
+        grid[column..].iter().step_by(SIDE).sum()
+    }
+
+    /// The text and the answer of a page that has its seal.
+    fn sealed(random: &Random, bits: usize, ring: usize, swaps: usize, stray: bool) -> (String, Spans) {
+        loop {
+            let page = Self::damaged(random, bits, ring, swaps, stray);
+            if page.fillings(page.original.clone()).expect("the original fits").count <= MOST_CANDIDATES {
+                return (page.text(&page.seal()), page.original.iter().map(|&cell| (cell, cell)).collect());
+            }
+        }
+    }
+
     /// The holes form a ring through `ring` rows and columns, so that none can be solved alone.
     fn damaged(random: &Random, bits: usize, ring: usize, swaps: usize, stray: bool) -> Self {
-        let original: Grid = std::array::from_fn(|_| random.range(0..1i64 << bits));
+        let original: Grid = (0..SIDE * SIDE).map(|_| random.range(0..1i64 << bits)).collect();
         let block = || {
             let start = random.range(0..SIDE - ring);
             random.shuffled(start..=start + ring)
         };
         let (rows, columns) = (block(), block());
         let mut holes = vec![rows[ring] * SIDE + columns[0]];
-        for step in 0..ring {
-            holes.extend([step, (step + 1) % ring].map(|at| rows[step] * SIDE + columns[at]));
+        for (step, row) in rows[..ring].iter().enumerate() {
+            holes.extend([step, (step + 1) % ring].map(|at| row * SIDE + columns[at]));
         }
         holes.sort_unstable();
         holes.dedup();
@@ -66,7 +80,7 @@ impl Page {
             }
             planes.entry(odd_rows).or_default().push((mask, counts));
         }
-        let mut page = Self { original, found: original, holes, bits, planes };
+        let mut page = Self { found: original.clone(), original, holes, bits, planes };
         let mut hit = page.holes.clone();
         if stray {
             let whole: Vec<_> = (0..SIDE).filter(|column| !columns[..ring].contains(column)).collect();
@@ -79,7 +93,7 @@ impl Page {
             _ => [a, b].iter().all(|cell| rows.contains(&(cell / SIDE))),
         };
         for _ in 0..swaps {
-            let free: Vec<_> = neighbours(&hit).into_iter().filter(masked).collect();
+            let free: Vec<_> = neighbours(SIDE, &hit).into_iter().filter(masked).collect();
             let (a, b) = random.pick(&free);
             page.found.swap(a, b);
             hit.extend([a, b]);
@@ -90,8 +104,10 @@ impl Page {
     /// Fills the holes of `readable` from the lowest bit up. The state is what each column still lacks.
     fn fillings(&self, mut readable: Grid) -> Option<Fillings> {
         self.holes.iter().for_each(|&hole| readable[hole] = 0);
-        let rows: [i64; SIDE] = std::array::from_fn(|at| parity(&self.original, at) ^ parity(&readable, at));
-        let lack: [i64; SIDE] = std::array::from_fn(|at| total(&self.original, at) - total(&readable, at));
+        let rows: [i64; SIDE] =
+            std::array::from_fn(|at| Self::parity(&self.original, at) ^ Self::parity(&readable, at));
+        let lack: [i64; SIDE] =
+            std::array::from_fn(|at| Self::total(&self.original, at) - Self::total(&readable, at));
         let mut states =
             BTreeMap::from([(lack, Fillings { count: 1, spans: vec![(0, 0); self.holes.len()] })]);
         for bit in 0..self.bits {
@@ -118,12 +134,12 @@ impl Page {
     }
 
     /// Each cell's span over every original that is at most one crossed write away.
-    fn spans(&self) -> Vec<(i64, i64)> {
+    fn spans(&self) -> Spans {
         let mut spans = vec![(i64::MAX, 0); SIDE * SIDE];
-        for (a, b) in neighbours(&self.holes).into_iter().chain([(0, 0)]) {
-            let mut grid = self.found;
+        for (a, b) in neighbours(SIDE, &self.holes).into_iter().chain([(0, 0)]) {
+            let mut grid = self.found.clone();
             grid.swap(a, b);
-            let Some(fillings) = self.fillings(grid) else { continue };
+            let Some(fillings) = self.fillings(grid.clone()) else { continue };
             for (cell, span) in spans.iter_mut().enumerate() {
                 let hole = self.holes.binary_search(&cell);
                 widen(span, hole.map_or((grid[cell], grid[cell]), |at| fillings.spans[at]));
@@ -139,50 +155,53 @@ impl Page {
         };
         let rows = (0..SIDE).map(|row| {
             let cells: String = (row * SIDE..(row + 1) * SIDE).map(cell).collect();
-            format!("   {cells}  xor {}", parity(&self.original, row))
+            format!("   {cells}  xor {}", Self::parity(&self.original, row))
         });
         let sums: String =
-            (0..SIDE).map(|column| format!(" {:>11}", total(&self.original, column))).collect();
+            (0..SIDE).map(|column| format!(" {:>11}", Self::total(&self.original, column))).collect();
         format!("{}sum{sums}\nseal {seal}\n", lines(rows))
     }
 
     fn seal(&self) -> String {
-        let digest = Sha256::digest(self.original.map(|cell| cell.to_string()).join(","));
+        let digest = Sha256::digest(self.original.iter().map(i64::to_string).collect::<Vec<_>>().join(","));
         digest.iter().map(|byte| format!("{byte:02x}")).collect()
     }
 }
 
-fn neighbours(without: &[usize]) -> Vec<(usize, usize)> {
-    let across = (0..SIDE * SIDE).filter(|cell| cell % SIDE + 1 < SIDE).map(|cell| (cell, cell + 1));
-    let down = (0..SIDE * (SIDE - 1)).map(|cell| (cell, cell + SIDE));
+fn neighbours(side: usize, without: &[usize]) -> Vec<(usize, usize)> {
+    let across = (0..side * side).filter(|cell| cell % side + 1 < side).map(|cell| (cell, cell + 1));
+    let down = (0..side * (side - 1)).map(|cell| (cell, cell + side));
     across.chain(down).filter(|(a, b)| !without.contains(a) && !without.contains(b)).collect()
 }
 
 fn answer(spans: &[(i64, i64)]) -> Vec<Value> {
     let cell = |&(low, high): &(i64, i64)| if low == high { json!(low) } else { json!([low, high]) };
-    spans.chunks(SIDE).map(|row| row.iter().map(cell).collect()).collect()
+    spans.chunks(spans.len().isqrt()).map(|row| row.iter().map(cell).collect()).collect()
 }
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    let (bits, swaps) = (level.pick([10, 20, 32, 32, 36]), level.pick([1, 1, 3, 3, 4]));
-    task.set("MAX", (1i64 << bits) - 1).set("SWAPS", swaps).may_change(&["out/**"]);
+    let bits = level.pick([10, 32, 36, 36, 36]);
+    // Crossed writes on each sealed page. A large page with a ring of four always has room for 22.
+    let swaps = level.pick([
+        [0, 1, 1, 1, 1],
+        [0, 1, 2, 3, 3],
+        [0, 2, 4, 12, 14],
+        [0, 4, 12, 14, 16],
+        [1, 5, 14, 16, 18],
+    ]);
+    task.set("MAX", (1i64 << bits) - 1).set("SWAPS", swaps[4]).may_change(&["out/**"]);
     task.prompt(template!("reliability-recovery/meter-salvage/prompt.md"));
     task.file("FORMAT.md", template!("reliability-recovery/meter-salvage/FORMAT.md"));
 
     let mut first = None;
     for (index, name) in random.sample(&words::PLACES, 8).into_iter().enumerate() {
-        let ring = level.pick([1, 2, 3, 4, 4]).min(index + 2);
-        let (text, spans) = if index < 5 {
-            let page = loop {
-                let stray = index > 0 && level.get() > 1;
-                let page = Page::damaged(random, bits, ring, swaps.min(index), stray);
-                if page.fillings(page.original).expect("the original fits").count <= MOST_CANDIDATES {
-                    break page;
-                }
-            };
-            (page.text(&page.seal()), page.original.map(|cell| (cell, cell)).to_vec())
+        let ring = level.pick([1, 3, 4, 4, 4]).min(index + 2);
+        let (text, spans) = if let Some(&swaps) = swaps.get(index) {
+            let sealed = if swaps > 3 { Page::<LARGE>::sealed } else { Page::<SMALL>::sealed };
+            sealed(random, bits, ring, swaps, index > 0 && level.get() > 1)
         } else {
-            let page = Page::damaged(random, bits, ring.min(index - 3), usize::from(index > 5), false);
+            let page =
+                Page::<SMALL>::damaged(random, bits, ring.min(index - 3), usize::from(index > 5), false);
             (page.text("lost"), page.spans())
         };
         let (path, rows) = (format!("out/{name}.json"), answer(&spans));
@@ -190,7 +209,8 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         task.check(name, if index == 0 { 1 } else { 2 }, Check::file(&path).json(json_list(&rows)));
         task.case(Class::Gold).file(&path, json_list(&rows));
         task.case(Class::Alternate).file(&path, json!(rows));
-        task.case(Class::Adversarial).file(&path, json_list(&answer(&[(0, (1 << bits) - 1); SIDE * SIDE])));
+        task.case(Class::Adversarial)
+            .file(&path, json_list(&answer(&vec![(0, (1 << bits) - 1); spans.len()])));
         first.get_or_insert((name, path, rows));
     }
     let (name, path, rows) = first.expect("there are pages");

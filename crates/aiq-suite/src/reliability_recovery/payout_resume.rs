@@ -60,13 +60,15 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         ("lost_reply_then_earnings", &["lostReply", "late", "closed"]),
         ("crash_in_recovery", &["crash", "crashAgain", "late"]),
         ("everything", &["crash", "lostReply", "lostRequest", "late", "closed"]),
+        ("lost_reply_and_two_crashes", &["crash", "crashAgain", "lostReply", "late"]),
+        ("lost_request_and_two_crashes", &["crash", "crashAgain", "lostRequest", "late", "closed"]),
     ];
-    aspects.truncate(level.pick([4, 6, 8, 8, 8]));
+    aspects.truncate(level.pick([4, 8, 8, 9, 10]));
     let (mut inputs, mut expected) = (json!({}), json!({}));
     for (name, faults) in &aspects {
         (inputs[name], expected[name]) = Books::new(random, minimum).scenario(minimum, faults);
     }
-    task.set("MINIMUM", minimum).flag("LAGGING", level.get() >= 3).flag("WIPED", level.get() >= 4);
+    task.set("MINIMUM", minimum).flag("LAGGING", level.get() >= 2).flag("WIPED", level.get() >= 3);
     task.prompt(template!("reliability-recovery/payout-resume/prompt.md")).may_change(&["src/**", "test/**"]);
     task.file("README.md", template!("reliability-recovery/payout-resume/README.md"));
     task.file("src/job.mjs", template!("reliability-recovery/payout-resume/start.mjs"));

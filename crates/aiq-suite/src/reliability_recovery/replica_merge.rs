@@ -27,14 +27,15 @@ struct Replica {
 fn history(random: &Random, nodes: usize, keys: &[String], steps: i64) -> (Vec<Write>, Vec<Replica>) {
     let (mut writes, mut replicas) = (Vec::<Write>::new(), vec![Replica::default(); nodes]);
     let mut counters = vec![0; nodes];
+    let mut by_key = vec![Vec::new(); keys.len()];
     let skews: Vec<i64> = (0..nodes).map(|_| random.range(-9000..9000)).collect();
     for step in 0..steps {
-        let (node, key) = (random.range(0..nodes), random.pick(keys));
+        let (node, key) = (random.range(0..nodes), random.range(0..keys.len()));
         let action = random.range(0..100);
         if action < 40 {
             let source = &replicas[random.range(0..nodes)];
             let about = |set: &BTreeSet<usize>| {
-                set.iter().copied().filter(|&at| writes[at].key == key).collect::<Vec<_>>()
+                by_key[key].iter().copied().filter(|at| set.contains(at)).collect::<Vec<_>>()
             };
             let (seen, held) = (about(&source.seen), about(&source.held));
             for write in seen {
@@ -47,16 +48,19 @@ fn history(random: &Random, nodes: usize, keys: &[String], steps: i64) -> (Vec<W
             }
             continue;
         }
-        replicas[node].held.retain(|&at| writes[at].key != key);
+        for write in &by_key[key] {
+            replicas[node].held.remove(write);
+        }
         if action < 88 {
             counters[node] += 1;
             replicas[node].seen.insert(writes.len());
             replicas[node].held.insert(writes.len());
+            by_key[key].push(writes.len());
             let clock = 1_750_000_000 + step * 7 + skews[node];
             writes.push(Write {
                 node,
                 counter: counters[node],
-                key,
+                key: keys[key].clone(),
                 value: format!("v{}", random.hex(6)),
                 clock,
             });
@@ -115,11 +119,11 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     task.prompt(template!("reliability-recovery/replica-merge/prompt.md")).may_change(&["out/**"]);
     task.file("REPLICATION.md", template!("reliability-recovery/replica-merge/REPLICATION.md"));
     for (index, group) in random.sample(&words::SERVICES, GROUPS).into_iter().enumerate() {
-        let nodes = random.sample(&words::PLACES, level.pick([2, 3, 4, 5, 5]));
-        let count = level.pick([16, 30, 50, 70, 90]);
+        let nodes = random.sample(&words::PLACES, level.pick([2, 4, 5, 6, 7]));
+        let count = level.pick([16, 50, 90, 105, 120]);
         let keys = words::pairs(random, &words::PRODUCTS, &["price", "stock", "title"], count);
         let (writes, mut replicas) = history(random, nodes.len(), &keys, count as i64 * 14);
-        let cut = (index + level.get()).saturating_sub(3).div_ceil(2).min(nodes.len() - 1);
+        let cut = (index + level.pick([1, 3, 5, 7, 9])).saturating_sub(3).div_ceil(2).min(nodes.len() - 1);
         let mut dropped = BTreeSet::new();
         for (node, replica) in replicas.iter_mut().enumerate() {
             let (text, silent_from) = dump(random, replica, &writes, &nodes, node < cut);

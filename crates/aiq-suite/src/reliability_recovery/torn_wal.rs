@@ -167,10 +167,10 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     use Hazard::*;
     let hazards = level.pick([
         [TornTail, TornTail, TornTail, Wrapped, Wrapped, BadMirrors],
-        [TornTail, Wrapped, Wrapped, BadMirrors, FuzzySnapshot, Savepoints],
         [TornTail, Wrapped, BadMirrors, FuzzySnapshot, Savepoints, InDoubt],
-        [BadMirrors, FuzzySnapshot, Savepoints, Savepoints, InDoubt, InDoubt],
         [Savepoints, Savepoints, InDoubt, InDoubt, InDoubt, InDoubt],
+        [Savepoints, InDoubt, InDoubt, InDoubt, InDoubt, InDoubt],
+        [InDoubt; 6],
     ]);
     let multiplier = random.range(150..30_000) * 2 + 1;
     task.set("MULTIPLIER", multiplier).may_change(&["out/**"]);
@@ -184,7 +184,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         let opening = (0..ACCOUNTS).map(|_| (random.range(0..90_000), first_lsn - 1)).collect();
         let mut database =
             Database { first_lsn, log: Vec::new(), states: vec![opening], open: BTreeMap::new() };
-        for _ in 0..level.pick([120, 300, 600, 900, 1200]) {
+        for _ in 0..level.pick([120, 600, 1200, 1500, 1800]) {
             database.work(random, hazard);
         }
         let flushed = if hazard >= FuzzySnapshot { database.states.len() } else { 1 };
