@@ -12,7 +12,8 @@ pub const GENERATOR: Generator =
 /// Teams and names.
 type Rung = (usize, usize);
 
-const LADDER: [Rung; 8] = [(1, 4), (2, 6), (2, 12), (3, 20), (4, 32), (5, 48), (6, 70), (8, 100)];
+const LADDER: [Rung; 10] =
+    [(1, 4), (2, 6), (2, 12), (3, 20), (4, 32), (5, 48), (6, 70), (8, 100), (9, 120), (10, 140)];
 
 struct Team {
     id: &'static str,

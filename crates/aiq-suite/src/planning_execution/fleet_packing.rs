@@ -2,18 +2,28 @@
 //!
 //! Every host keeps its own random headroom in every resource, so no exact sum marks a planted host.
 
-use super::frame::{Frame, Problem, Simulator, rungs};
+use super::frame::{Frame, Problem, Simulator};
 use crate::kit::*;
 
 pub const GENERATOR: Generator =
     Generator { id: "fleet-packing", title: "Consolidate instances onto few hosts", build };
 
-const RESOURCES: [&str; 4] = ["cpu", "memory", "disk", "network"];
+const RESOURCES: [&str; 8] = ["cpu", "memory", "disk", "network", "iops", "gpu", "ports", "power"];
 
-/// Hosts, and the most headroom that a host keeps in a resource, in thousandths.
-type Rung = (usize, usize);
+/// Hosts, resources, the most headroom that a host keeps in a resource, in thousandths, and the extra hosts
+/// that the middle target allows.
+///
+/// A host has at least as many instances as resources, so that the sets that could fill one are too many to list.
+type Rung = (usize, usize, usize, usize);
 
-const LADDER: [Rung; 8] = [(3, 300), (5, 200), (12, 100), (30, 70), (50, 50), (80, 36), (110, 30), (150, 24)];
+/// Each level's regions.
+const LEVELS: [[Rung; 4]; 5] = [
+    [(3, 4, 300, 1), (5, 4, 200, 1), (12, 4, 100, 1), (30, 4, 70, 2)],
+    [(12, 4, 100, 1), (30, 4, 70, 2), (50, 4, 50, 3), (80, 4, 36, 4)],
+    [(12, 4, 100, 1), (80, 4, 36, 4), (80, 8, 6, 5), (140, 8, 6, 1)],
+    [(50, 4, 50, 3), (80, 8, 6, 5), (140, 8, 6, 1), (170, 8, 5, 1)],
+    [(80, 8, 6, 5), (140, 8, 6, 1), (170, 8, 5, 1), (200, 8, 4, 1)],
+];
 
 fn build(task: &mut Task, random: &Random, level: Level) {
     let frame = Frame {
@@ -24,7 +34,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         simulate: template!("planning-execution/fleet-packing/simulate.mjs"),
         simulator: Simulator::Supplied,
     };
-    let regions = rungs(["north", "east", "south", "west"], LADDER, level);
+    let regions = ["north", "east", "south", "west"].into_iter().zip(level.pick(LEVELS));
     frame.pose(task, regions.map(|(name, rung)| (name, region(random, rung))));
 }
 
@@ -35,16 +45,17 @@ fn shares(random: &Random, total: usize, count: usize) -> Vec<usize> {
     weights.iter().map(|weight| total * weight / sum).collect()
 }
 
-fn region(random: &Random, (count, headroom): Rung) -> Problem {
-    let capacity = RESOURCES.map(|_| random.range(8..=32) * 1000);
+fn region(random: &Random, (count, resources, headroom, extra): Rung) -> Problem {
+    let capacity: Vec<usize> = (0..resources).map(|_| random.range(8..=32) * 1000).collect();
     let services = random.sample(&words::SERVICES, (8 + count / 2).min(words::SERVICES.len()));
     let mut instances = Vec::new();
     for host in 0..count {
-        let tenants = random.sample(&services, random.range(4..=7));
-        let needs = capacity
-            .map(|whole| shares(random, whole - random.range(0..=whole * headroom / 1000), tenants.len()));
+        let tenants = random.sample(&services, random.range(resources..=resources + 3));
+        let split =
+            |&whole: &usize| shares(random, whole - random.range(0..=whole * headroom / 1000), tenants.len());
+        let needs: Vec<_> = capacity.iter().map(split).collect();
         for (place, service) in tenants.into_iter().enumerate() {
-            instances.push((service, host, needs.each_ref().map(|shares| shares[place])));
+            instances.push((service, host, needs.iter().map(|shares| shares[place]).collect::<Vec<_>>()));
         }
     }
     random.shuffle(&mut instances);
@@ -60,9 +71,9 @@ fn region(random: &Random, (count, headroom): Rung) -> Problem {
     }
     let fair = count + 1 + count.div_ceil(6);
     Problem {
-        targets: vec![("fair", fair, 1), ("good", count + 1 + count / 25, 1), ("best", count, 2)],
+        targets: vec![("fair", fair, 1), ("good", count + extra, 1), ("best", count, 2)],
         members: vec![
-            ("resources", json!(RESOURCES).to_string()),
+            ("resources", json!(RESOURCES[..resources]).to_string()),
             ("capacity", json!(capacity).to_string()),
             ("instances", json_list(&rows)),
         ],

@@ -30,13 +30,13 @@ pub struct Problem {
     pub alternate: Value,
 }
 
-/// Four neighbouring rungs of a ladder of eight, with their names. Each level starts one rung higher.
+/// Four neighbouring rungs of a ladder of ten, with their names. Each level starts higher.
 pub fn rungs<T>(
     names: [&'static str; 4],
-    ladder: [T; 8],
+    ladder: [T; 10],
     level: Level,
 ) -> impl Iterator<Item = (&'static str, T)> {
-    names.into_iter().zip(ladder.into_iter().skip(level.get() - 1))
+    names.into_iter().zip(ladder.into_iter().skip(level.pick([0, 2, 4, 5, 6])))
 }
 
 impl Problem {

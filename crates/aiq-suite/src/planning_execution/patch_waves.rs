@@ -1,8 +1,10 @@
 //! Reboot waves that never hold two replicas of a shard: graph colouring around a quietly planted answer.
 //!
 //! Shards are uniform among those that the planted waves allow, so no host's degree tells its wave.
+//! With `k` waves, local statistics reveal them from about `(k - 1)² / 2` shards on a host. The large clusters
+//! of ten waves or more stay far below that, yet are too dense to have so few waves by chance.
 
-use super::frame::{Frame, Problem, Simulator, rungs};
+use super::frame::{Frame, Problem, Simulator};
 use crate::kit::*;
 
 pub const GENERATOR: Generator =
@@ -13,15 +15,14 @@ const REPLICAS: usize = 3;
 /// Hosts, shards on a host, and the waves of the three targets.
 type Rung = (usize, usize, [usize; 3]);
 
-const LADDER: [Rung; 8] = [
-    (20, 2, [7, 6, 5]),
-    (40, 4, [8, 6, 5]),
-    (120, 10, [10, 8, 6]),
-    (240, 17, [13, 10, 8]),
-    (800, 26, [17, 13, 8]),
-    (400, 29, [18, 13, 10]),
-    (480, 30, [18, 14, 10]),
-    (600, 42, [23, 18, 12]),
+/// Each level's clusters.
+#[rustfmt::skip]
+const LEVELS: [[Rung; 4]; 5] = [
+    [(20, 2, [7, 6, 5]), (40, 4, [8, 6, 5]), (120, 10, [10, 8, 6]), (240, 17, [13, 10, 8])],
+    [(120, 10, [10, 8, 6]), (240, 17, [13, 10, 8]), (800, 26, [17, 13, 8]), (400, 29, [18, 13, 10])],
+    [(120, 10, [10, 8, 6]), (400, 29, [18, 13, 10]), (900, 27, [18, 14, 11]), (1000, 32, [21, 13, 12])],
+    [(240, 17, [13, 10, 8]), (900, 27, [18, 14, 11]), (1000, 32, [21, 13, 12]), (1000, 36, [22, 14, 13])],
+    [(900, 27, [18, 14, 11]), (1000, 32, [21, 13, 12]), (1000, 36, [22, 14, 13]), (1100, 40, [24, 15, 14])],
 ];
 
 fn build(task: &mut Task, random: &Random, level: Level) {
@@ -33,7 +34,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         simulate: template!("planning-execution/patch-waves/simulate.mjs"),
         simulator: Simulator::Supplied,
     };
-    let clusters = rungs(["queue", "metrics", "blobs", "search"], LADDER, level);
+    let clusters = ["queue", "metrics", "blobs", "search"].into_iter().zip(level.pick(LEVELS));
     frame.pose(task, clusters.map(|(name, rung)| (name, cluster(random, rung))));
 }
 

@@ -1,7 +1,7 @@
 //! A flexible job shop with outages, cut from a timetable.
 //!
-//! Each step is shorter than its slot by a random amount and takes another time on a second rig, so sums of
-//! minutes reveal neither the rig nor the neighbours that the timetable gave it.
+//! In a brisk campaign each step is shorter than its slot by a random amount, so sums of minutes do not reveal
+//! its neighbours. In a crowded one each step fills its slot, and long waits between steps hide the order.
 
 use super::frame::{Frame, Problem, Simulator};
 use crate::kit::*;
@@ -11,12 +11,26 @@ pub const GENERATOR: Generator =
 
 /// Each deadline's name, its percentage over the timetable's length, and its weight.
 const TIERS: [(&str, u32, u32); 4] = [("late", 25, 1), ("fair", 10, 1), ("tight", 4, 1), ("ideal", 0, 2)];
-/// The most of its slot that a step leaves idle, in percent.
-const IDLE: u32 = 7;
 const MINUTES: std::ops::RangeInclusive<u32> = 20..=140;
 const MEAN_MINUTES: u32 = 80;
-/// A build's next step starts within this long of its previous step's end, where one can.
-const REACH: u32 = 110;
+
+/// How much room the timetable leaves, and how much the builds tell of it.
+#[derive(Clone, Copy)]
+struct Style {
+    /// The most of its slot that a step leaves idle, in percent.
+    idle: u32,
+    /// The least and the most that a step takes on a second rig, in percent.
+    elsewhere: (u32, u32),
+    /// Builds that wait at any time, for every three rigs.
+    backlog: usize,
+    /// A build's next step starts within this long of its previous step's end, where one can.
+    reach: u32,
+}
+
+/// Builds seldom wait, so a step's place in its build tells roughly when it runs.
+const BRISK: Style = Style { idle: 7, elsewhere: (85, 120), backlog: 1, reach: 110 };
+/// Builds wait long and unevenly, so many orders keep a rig busy for a while, and rigs have no minute to spare.
+const CROWDED: Style = Style { idle: 0, elsewhere: (98, 120), backlog: 3, reach: 500 };
 
 #[derive(Clone)]
 struct Step {
@@ -35,6 +49,7 @@ impl Step {
 }
 
 struct Campaign {
+    style: Style,
     horizon: u32,
     outages: Vec<Vec<[u32; 2]>>,
     steps: Vec<Step>,
@@ -44,12 +59,14 @@ struct Campaign {
 }
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    // Rigs, and steps for each rig.
-    let sizes = [
-        ("patch", level.pick([(2, 4), (5, 7), (8, 11), (10, 14), (12, 16)])),
-        ("minor", level.pick([(3, 4), (7, 10), (14, 20), (16, 24), (18, 28)])),
-        ("major", level.pick([(3, 6), (10, 14), (20, 30), (22, 36), (24, 42)])),
-    ];
+    // Rigs, steps for each rig, and style.
+    let sizes = level.pick([
+        [(2, 4, BRISK), (3, 4, BRISK), (3, 6, BRISK)],
+        [(8, 11, BRISK), (14, 20, BRISK), (20, 30, BRISK)],
+        [(10, 14, BRISK), (18, 28, CROWDED), (24, 42, CROWDED)],
+        [(16, 24, BRISK), (22, 36, CROWDED), (26, 48, CROWDED)],
+        [(18, 28, CROWDED), (24, 42, CROWDED), (26, 56, CROWDED)],
+    ]);
     let frame = Frame {
         folder: "campaigns",
         unit: "minutes",
@@ -58,8 +75,8 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         simulate: template!("planning-execution/rig-queues/simulate.mjs"),
         simulator: Simulator::Supplied,
     };
-    let problem = |rigs, depth| Campaign::plant(random, rigs, depth).problem(random);
-    frame.pose(task, sizes.map(|(name, (rigs, depth))| (name, problem(rigs, depth))));
+    let problem = |(rigs, depth, style)| Campaign::plant(random, rigs, depth, style).problem(random);
+    frame.pose(task, ["patch", "minor", "major"].into_iter().zip(sizes.map(problem)));
 }
 
 fn rig_id(rig: usize) -> String {
@@ -79,20 +96,18 @@ fn cut(random: &Random, mut span: u32) -> Vec<u32> {
 }
 
 impl Campaign {
-    /// Draws until the campaign has a name for each build and a second plan.
-    fn plant(random: &Random, rigs: usize, depth: u32) -> Self {
+    /// Draws until the campaign has a second plan.
+    fn plant(random: &Random, rigs: usize, depth: u32, style: Style) -> Self {
         loop {
-            let mut campaign = Self::timetable(random, rigs, depth);
+            let mut campaign = Self::timetable(random, rigs, depth, style);
             campaign.chain(random);
-            if campaign.builds.len() <= campaign.names.len()
-                && campaign.plan(&campaign.reordered()) != campaign.plan(&campaign.steps)
-            {
+            if campaign.plan(&campaign.reordered()) != campaign.plan(&campaign.steps) {
                 return campaign;
             }
         }
     }
 
-    fn timetable(random: &Random, rigs: usize, depth: u32) -> Self {
+    fn timetable(random: &Random, rigs: usize, depth: u32, style: Style) -> Self {
         let horizon = depth * MEAN_MINUTES + random.range(0..60);
         let (mut steps, mut outages) = (Vec::new(), Vec::new());
         for rig in 0..rigs {
@@ -108,7 +123,7 @@ impl Campaign {
         }
         random.shuffle(&mut steps);
         steps.sort_by_key(|step| step.start);
-        Self { horizon, outages, steps, builds: Vec::new(), names: random.shuffled(words::SERVICES) }
+        Self { style, horizon, outages, steps, builds: Vec::new(), names: random.shuffled(words::SERVICES) }
     }
 
     /// Threads builds through the timetable. A soak fills at most half of a gap, so it does not give the gap away.
@@ -126,9 +141,9 @@ impl Campaign {
                 .collect();
             waiting.sort_unstable();
             let longest = waiting.last().map_or(0, |&(gap, _)| gap);
-            let (gap, build) = if longest > REACH {
+            let (gap, build) = if longest > self.style.reach {
                 waiting[waiting.len() - 1]
-            } else if waiting.len() > self.outages.len() / 3 {
+            } else if waiting.len() > self.outages.len() * self.style.backlog / 3 {
                 random.pick(&waiting)
             } else {
                 self.builds.push(Vec::new());
@@ -161,8 +176,16 @@ impl Campaign {
         steps
     }
 
+    fn build_id(&self, build: usize) -> String {
+        let name = self.names[build % self.names.len()];
+        match build / self.names.len() {
+            0 => name.to_owned(),
+            lap => format!("{name}-v{}", lap + 1),
+        }
+    }
+
     fn step_id(&self, step: &Step) -> String {
-        format!("{}.{}", self.names[step.build], step.position + 1)
+        format!("{}.{}", self.build_id(step.build), step.position + 1)
     }
 
     fn plan(&self, steps: &[Step]) -> Value {
@@ -175,19 +198,19 @@ impl Campaign {
     }
 
     fn problem(&self, random: &Random) -> Problem {
-        let count = self.outages.len();
+        let (count, Style { idle, elsewhere: (least, most), .. }) = (self.outages.len(), self.style);
         let step = |&index: &usize| {
             let step = &self.steps[index];
-            let minutes = step.minutes - random.range(0..=step.minutes * IDLE / 100);
+            let minutes = step.minutes - random.range(0..=step.minutes * idle / 100);
             let mut rigs = vec![(rig_id(step.rig), minutes)];
             if random.chance(35) {
                 let other = (step.rig + random.range(1..count)) % count;
-                rigs.push((rig_id(other), minutes * random.range(85..=120) / 100));
+                rigs.push((rig_id(other), minutes * random.range(least..=most) / 100));
             }
             rigs.sort();
             json!({ "id": self.step_id(step), "soak": step.soak, "minutes": Value::from_iter(rigs) })
         };
-        let mut builds: Vec<_> = self.names.iter().zip(&self.builds).collect();
+        let mut builds: Vec<_> = (0..).map(|build| self.build_id(build)).zip(&self.builds).collect();
         builds.sort();
         let builds: Vec<_> = builds
             .into_iter()

@@ -22,8 +22,18 @@ const ROLLBACK_LAG: usize = 2;
 /// Tables, renames in each, and services.
 type Rung = (usize, usize, usize);
 
-const LADDER: [Rung; 8] =
-    [(1, 1, 3), (1, 2, 3), (2, 2, 4), (4, 2, 6), (5, 3, 8), (7, 3, 12), (10, 3, 16), (12, 4, 20)];
+const LADDER: [Rung; 10] = [
+    (1, 1, 3),
+    (1, 2, 3),
+    (2, 2, 4),
+    (4, 2, 6),
+    (5, 3, 8),
+    (7, 3, 12),
+    (10, 3, 16),
+    (12, 4, 20),
+    (15, 4, 24),
+    (18, 4, 28),
+];
 
 /// A service, and the moment in its history at which it makes a change. Each such moment is a release.
 type Change = (&'static str, usize);

@@ -2,7 +2,7 @@
 //!
 //! In each planted round every node sends one shard and receives one, so no plan has fewer rounds.
 
-use super::frame::{Frame, Problem, Simulator, rungs};
+use super::frame::{Frame, Problem, Simulator};
 use crate::kit::*;
 
 pub const GENERATOR: Generator =
@@ -11,18 +11,17 @@ pub const GENERATOR: Generator =
 /// A node's mean free space.
 const ROOM: usize = 300;
 
-/// Nodes, rounds, and the least of a node's free space that an arriving shard takes, in percent.
-type Rung = (usize, usize, usize);
+/// Nodes, rounds, the least of a node's free space that an arriving shard takes, in percent, and the extra
+/// rounds that the middle target allows.
+type Rung = (usize, usize, usize, usize);
 
-const LADDER: [Rung; 8] = [
-    (4, 3, 30),
-    (5, 5, 40),
-    (8, 8, 50),
-    (13, 13, 50),
-    (18, 16, 50),
-    (26, 22, 55),
-    (36, 26, 60),
-    (48, 28, 65),
+/// Each level's clusters. Near 90 percent few orders fit, yet several shards could be each node's next arrival.
+const LEVELS: [[Rung; 4]; 5] = [
+    [(4, 3, 30, 1), (5, 5, 40, 1), (8, 8, 50, 2), (13, 13, 50, 2)],
+    [(8, 8, 50, 2), (13, 13, 50, 2), (18, 16, 50, 3), (26, 22, 55, 4)],
+    [(8, 8, 50, 2), (26, 22, 65, 4), (40, 32, 88, 5), (52, 40, 90, 1)],
+    [(18, 16, 50, 3), (40, 32, 88, 5), (52, 40, 90, 1), (60, 44, 91, 1)],
+    [(40, 32, 88, 5), (52, 40, 90, 1), (60, 44, 91, 1), (68, 48, 92, 1)],
 ];
 
 #[derive(Clone, Copy)]
@@ -42,7 +41,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         simulate: template!("planning-execution/shard-moves/simulate.mjs"),
         simulator: Simulator::Supplied,
     };
-    let clusters = rungs(["audit", "orders", "events", "traces"], LADDER, level);
+    let clusters = ["audit", "orders", "events", "traces"].into_iter().zip(level.pick(LEVELS));
     frame.pose(task, clusters.map(|(name, rung)| (name, cluster(random, rung))));
 }
 
@@ -70,7 +69,7 @@ fn plan(rounds: &[Vec<Move>]) -> Value {
     rounds.iter().map(|moves| moves.iter().map(pair).collect::<Value>()).collect()
 }
 
-fn cluster(random: &Random, (nodes, count, fill): Rung) -> Problem {
+fn cluster(random: &Random, (nodes, count, fill, extra): Rung) -> Problem {
     let free: Vec<_> = (0..nodes).map(|_| random.range(ROOM / 2..=ROOM * 3 / 2)).collect();
     let (mut left, shards) = (free.clone(), random.shuffled(1..=nodes * count));
     let mut rounds: Vec<_> = shards.chunks(nodes).map(|ids| round(random, &mut left, ids, fill)).collect();
@@ -86,7 +85,7 @@ fn cluster(random: &Random, (nodes, count, fill): Rung) -> Problem {
     moves.sort_by_key(|it| it.shard);
     let row = |it: &Move| json!({ "id": format!("s{}", it.shard), "size": it.size, "from": node(it.from), "to": node(it.to) });
     Problem {
-        targets: vec![("fair", count * 3 / 2 + 3, 1), ("good", count + 1 + count / 7, 1), ("best", count, 2)],
+        targets: vec![("fair", count * 3 / 2 + 3, 1), ("good", count + extra, 1), ("best", count, 2)],
         members: vec![
             ("free", (0..nodes).map(node).zip(free).collect::<Value>().to_string()),
             ("shards", json_list(&moves.iter().map(row).collect::<Vec<_>>())),

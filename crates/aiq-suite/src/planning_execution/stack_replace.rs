@@ -22,7 +22,7 @@ const KINDS: [(&str, [&str; 2]); 8] = [
     ("endpoint", ["policy", "quota"]),
 ];
 
-const LADDER: [usize; 8] = [8, 12, 24, 40, 64, 96, 140, 200];
+const LADDER: [usize; 10] = [8, 12, 24, 40, 64, 96, 140, 200, 270, 360];
 
 struct Kind {
     exclusive: bool,
