@@ -43,6 +43,8 @@ struct Event {
 /// Events in the order of their sequence numbers.
 fn feed(random: &Random, hazard: Hazard, accounts: usize, start: i64) -> Vec<Event> {
     let mut events: Vec<Event> = Vec::new();
+    // The other events, then the retractions.
+    let mut kinds = [Vec::new(), Vec::new()];
     let count = accounts * 14;
     for index in 0..count {
         let slot = if hazard >= Hazard::Backdating { random.range(0..24) } else { index * 24 / count };
@@ -51,9 +53,8 @@ fn feed(random: &Random, hazard: Hazard, accounts: usize, start: i64) -> Vec<Eve
             0..10 if hazard >= Hazard::Deletes => Action::Delete,
             10..26 if hazard >= Hazard::Retractions && index > 0 => {
                 let again = hazard >= Hazard::RetractedRetractions && random.chance(45);
-                let fits = |&at: &usize| matches!(events[at].action, Action::Retract(_)) == again;
-                let targets: Vec<_> = (0..index).filter(fits).collect();
-                let target = if targets.is_empty() { 0 } else { random.pick(&targets) };
+                let targets = &kinds[usize::from(again)];
+                let target = if targets.is_empty() { 0 } else { random.pick(targets) };
                 account = events[target].account;
                 Action::Retract(target)
             }
@@ -67,6 +68,7 @@ fn feed(random: &Random, hazard: Hazard, accounts: usize, start: i64) -> Vec<Eve
                 Action::Set(changes, temporary.then(|| at + random.range(1..6) * 31 * HOUR))
             }
         };
+        kinds[usize::from(matches!(action, Action::Retract(_)))].push(index);
         events.push(Event { account, at, action });
     }
     events
@@ -142,10 +144,9 @@ fn record(random: &Random, sequence: usize, event: &Event, ids: &[String]) -> Va
 fn build(task: &mut Task, random: &Random, level: Level) {
     use Hazard::*;
     let hazards = [Disorder, Deletes, Backdating, Retractions, Temporary, RetractedRetractions];
-    let hardest =
-        level.pick([Deletes, Retractions, RetractedRetractions, RetractedRetractions, RetractedRetractions]);
-    let easiest = level.pick([Disorder, Disorder, Disorder, Retractions, Temporary]);
-    let tracked = random.sample(&[0, 1, 2, 3], level.pick([2, 2, 3, 3, 3]));
+    let hardest = if level.get() == 1 { Deletes } else { RetractedRetractions };
+    let easiest = level.pick([Disorder, Disorder, Temporary, Temporary, RetractedRetractions]);
+    let tracked = random.sample(&[0, 1, 2, 3], level.pick([2, 3, 3, 3, 3]));
     let names: Vec<_> = tracked.iter().map(|&at| COLUMNS[at].0).collect();
     let header = format!("account,valid_from,valid_to,{}", names.join(","));
     task.set("HEADER", &header).may_change(&["out/**"]);
@@ -156,7 +157,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         random.sample(&words::PLACES, hazards.len()).into_iter().zip(hazards).enumerate()
     {
         let ids: Vec<_> =
-            (0..level.pick([5, 10, 20, 30, 40])).map(|number| format!("acct-{number:02}")).collect();
+            (0..level.pick([5, 20, 40, 50, 60])).map(|number| format!("acct-{number:02}")).collect();
         let start = (Date::new(2025, 1, 1) + random.range(0..300)).at(random.range(0..24), 0);
         let events = feed(random, hazard.clamp(easiest, hardest), ids.len(), start);
         let deliveries = (0..events.len()).flat_map(|at| vec![at; 1 + usize::from(random.chance(10))]);

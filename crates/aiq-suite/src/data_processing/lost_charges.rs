@@ -92,7 +92,7 @@ impl Tariff {
             divisors: [random.pick(&[5000, 6000]), random.pick(&[3000, 4000])],
             band: random.range(6..=10),
             prices: [prices, prices.map(|zone| zone.map(|price| price + random.range(3..=price / 5)))],
-            revised_from: if level.get() >= 4 { MONTHS / 2 } else { MONTHS },
+            revised_from: if level.get() >= 3 { MONTHS / 2 } else { MONTHS },
             express: random.range(130..=185),
             loyal_after: monthly_shipments * random.range(55..=70) / 100,
             loyal: random.range(78..=93),
@@ -128,7 +128,7 @@ impl Tariff {
         (freight + handling + insurance + fuel, applied)
     }
 
-    /// Level 1 has the whole tariff, level 2 its steps without figures, and the rest only its headings.
+    /// Level 1 has the whole tariff, and the rest only its headings.
     fn describe(&self, task: &mut Task, level: Level, start: Date) {
         for (name, figure) in [
             ("STEP", self.step),
@@ -145,7 +145,7 @@ impl Tariff {
             ("COVER_UNIT", self.cover_unit),
             ("FREE_COVER", self.free_cover),
         ] {
-            task.set(name, if level.get() == 1 { figure.to_string() } else { "[illegible]".into() });
+            task.set(name, figure);
         }
         let zones = ZONES.iter().zip(self.prices[0]).map(|(zone, [base, rate, heavy])| {
             format!("- Zone {zone}: base fee {base}, rate {rate}, heavy rate {heavy} cents")
@@ -156,14 +156,14 @@ impl Tariff {
         task.set("TABLES", lines(zones.chain(fuel)).trim_end());
         task.set("FUEL_BASE", if self.fuel_on_handling { " plus the handling fee" } else { " alone" });
         task.set("ROUNDING", ["down", "to the nearest cent, halves up", "up"][self.rounding as usize / 49]);
-        task.flag("STEPS", level.get() <= 2).flag("TABLES", level.get() == 1);
-        task.flag("REVISED", self.revised_from < MONTHS).flag("CREDITS", level.get() >= 3);
+        task.flag("STEPS", level.get() == 1);
+        task.flag("REVISED", self.revised_from < MONTHS).flag("CREDITS", level.get() >= 2);
     }
 }
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    let count = level.pick([2400, 2400, 2400, 2400, 1800]);
-    let credited = level.pick([0, 0, 3, 4, 6]);
+    let count = level.pick([2400, 2400, 1800, 1600, 1400]);
+    let credited = level.pick([0, 3, 6, 7, 8]);
     let tariff = Tariff::draw(random, level, count / MONTHS / CUSTOMERS);
     let (start, customers) =
         (Date::new(random.range(2027..2034), 3, 1), random.sample(&words::SERVICES, CUSTOMERS));

@@ -128,10 +128,10 @@ fn text(word: &[u8]) -> String {
 fn build(task: &mut Task, random: &Random, level: Level) {
     let depths = level.pick([
         [1, 2, 2, 3, 4],
-        [2, 4, 7, 10, 14],
         [5, 12, 22, 36, 54],
-        [8, 18, 32, 50, 70],
         [12, 26, 44, 66, 90],
+        [16, 36, 58, 80, 100],
+        [22, 46, 70, 90, 110],
     ]);
     let regions = random.sample(&words::PLACES, depths.len());
     task.set("ROUGH", TIERS[0].1).set("CLOSE", TIERS[1].1).may_change(&["out/**"]);

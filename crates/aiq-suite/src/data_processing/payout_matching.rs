@@ -7,7 +7,7 @@ pub const GENERATOR: Generator =
 
 const CHOICES: usize = 3;
 /// Payouts, candidate charges of each payout (a multiple of `CHOICES`), and the largest charge in cents.
-const RUNGS: [(usize, usize, i64); 12] = [
+const RUNGS: [(usize, usize, i64); 14] = [
     (4, 6, 90_000),
     (6, 9, 90_000),
     (10, 12, 90_000),
@@ -20,6 +20,8 @@ const RUNGS: [(usize, usize, i64); 12] = [
     (27, 30, 130_000),
     (30, 30, 90_000),
     (33, 30, 60_000),
+    (36, 33, 120_000),
+    (39, 36, 200_000),
 ];
 
 struct Charge {
@@ -61,10 +63,10 @@ fn answer(charges: &[Charge], payouts: usize, holds: impl Fn(&Charge, usize) -> 
 fn build(task: &mut Task, random: &Random, level: Level) {
     let rungs = level.pick([
         [0, 0, 1, 1, 2, 2, 3],
-        [1, 2, 3, 4, 4, 5, 6],
         [2, 4, 5, 6, 7, 8, 9],
-        [3, 5, 6, 7, 8, 9, 10],
         [4, 6, 7, 8, 9, 10, 11],
+        [4, 7, 8, 9, 10, 11, 12],
+        [5, 8, 9, 10, 11, 12, 13],
     ]);
     let stores = random.sample(&words::PLACES, rungs.len());
     task.prompt(template!("data-processing/payout-matching/prompt.md")).may_change(&["out/**"]);

@@ -118,15 +118,15 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     use Hazard::*;
     let hazards = level.pick([
         [Plain, Plain, Plain, Transfers, Transfers, Freight],
-        [Plain, Transfers, Transfers, Freight, Returns, Returns],
         [Plain, Transfers, Freight, Returns, BackOrders, BackOrders],
-        [Freight, Returns, Returns, BackOrders, BackOrders, BackOrders],
+        [BackOrders; 6],
+        [BackOrders; 6],
         [BackOrders; 6],
     ]);
     task.prompt(template!("data-processing/stock-costing/prompt.md")).may_change(&["out/**"]);
     task.file("COSTING.md", template!("data-processing/stock-costing/COSTING.md"));
     let sites = random.sample(&words::PLACES, SITES);
-    let steps = level.pick([30, 80, 200, 300, 400]);
+    let steps = level.pick([30, 200, 400, 500, 600]);
     let mut numbers = random.shuffled(1000..1000 + steps * hazards.len()).into_iter();
     let (mut movements, mut cases) = (Vec::new(), Vec::new());
 

@@ -137,16 +137,16 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     use Hazard::*;
     let hazards = level.pick([
         [Plain, Plain, Plain, Waiting, Waiting],
-        [Plain, Waiting, Waiting, Handovers, Priorities],
         [Plain, Waiting, Handovers, Priorities, Reopening],
-        [Handovers, Priorities, Priorities, Reopening, Reopening],
+        [Reopening; 5],
+        [Reopening; 5],
         [Reopening; 5],
     ]);
     let start = (Date::new(2025, 2, 1) + random.range(0..250)).at(0, 0);
     let office = |(index, name)| Office::new(random, name, start, index == 2);
     let desk = Desk {
         offices: random
-            .sample(&words::PLACES, level.pick([2, 2, 3, 4, 5]))
+            .sample(&words::PLACES, level.pick([2, 3, 5, 7, 9]))
             .into_iter()
             .enumerate()
             .map(office)
@@ -165,7 +165,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         random.sample(&words::TEAMS, hazards.len()).into_iter().zip(hazards).enumerate()
     {
         let (mut events, mut rows) = (Vec::new(), Vec::new());
-        for id in (1..=level.pick([12, 30, 60, 90, 120])).map(|number| format!("T{number:03}")) {
+        for id in (1..=level.pick([12, 60, 120, 160, 200])).map(|number| format!("T{number:03}")) {
             let log = |at, field: &str, value: &str| {
                 events.push([timestamp(at), id.clone(), field.into(), value.into()])
             };

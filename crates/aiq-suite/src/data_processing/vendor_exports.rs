@@ -147,7 +147,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     use Quirk::*;
     task.prompt(template!("data-processing/vendor-exports/prompt.md")).may_change(&["out/**"]);
     for (index, supplier) in random.sample(&words::PLACES, 8).into_iter().enumerate() {
-        let quirks = level.pick([0, 1, 2, 3, 4]) + index / 3;
+        let quirks = (level.pick([0, 2, 4, 5, 6]) + index / 3).min(6);
         let dialect = Dialect {
             separator: random.pick(&[',', ';', '\t', '|']),
             dates: index % 4,
@@ -156,7 +156,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
             quirks: random.sample(&[Encoding, Pages, Ditto, Subtotals, Voids, Wrapped], quirks),
         };
         let (text, standing) =
-            dialect.statement(random, &purchases(random, level.pick([30, 70, 150, 250, 350])));
+            dialect.statement(random, &purchases(random, level.pick([30, 150, 350, 450, 550])));
         task.file(&format!("statements/{supplier}.txt"), dialect.bytes(random, text));
         let rows: Rows = standing
             .into_iter()

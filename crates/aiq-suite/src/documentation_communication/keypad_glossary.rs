@@ -7,48 +7,37 @@ pub const GENERATOR: Generator =
 
 const KEYS: [char; 6] = ['D', 'S', 'U', 'B', 'L', 'R'];
 const TIERS: [&str; 4] = ["wordy", "fair", "brief", "briefest"];
-const WORDS_PER_PROCEDURE: usize = 20;
 
+#[derive(Clone, Copy)]
 struct Device {
-    name: &'static str,
     keys: usize,
     entries: usize,
     /// Of an entry. The longest has three more.
     fewest_presses: usize,
     /// Of each entry, on average.
     uses: usize,
+    /// Words in a procedure. Its two ends are the only word boundaries that are given.
+    span: usize,
     /// Each limit as a percentage of the planted number of words.
     limits: [usize; 4],
 }
 
+const NAMES: [&str; 3] = ["meter", "relay", "charger"];
+
+/// Easiest first. With two keys, chance repeats a sequence about as often as the glossary does.
+const DEVICES: [Device; 6] = [
+    Device { keys: 6, entries: 50, fewest_presses: 5, uses: 10, span: 20, limits: [250, 170, 120, 100] },
+    Device { keys: 4, entries: 200, fewest_presses: 6, uses: 4, span: 20, limits: [170, 140, 115, 100] },
+    Device { keys: 3, entries: 300, fewest_presses: 7, uses: 4, span: 20, limits: [175, 150, 125, 100] },
+    Device { keys: 2, entries: 480, fewest_presses: 9, uses: 3, span: 120, limits: [140, 115, 104, 100] },
+    Device { keys: 2, entries: 540, fewest_presses: 9, uses: 3, span: 180, limits: [130, 111, 103, 100] },
+    Device { keys: 2, entries: 680, fewest_presses: 9, uses: 4, span: 240, limits: [120, 108, 102, 100] },
+];
+
 fn devices(level: Level) -> [Device; 3] {
-    let scale = |full: usize| full * level.pick([10, 40, 100, 120, 140]) / 100;
-    [
-        Device {
-            name: "meter",
-            keys: 6,
-            entries: scale(50),
-            fewest_presses: 5,
-            uses: 10,
-            limits: [250, 170, 120, 100],
-        },
-        Device {
-            name: "relay",
-            keys: 4,
-            entries: scale(200),
-            fewest_presses: 6,
-            uses: 4,
-            limits: [170, 140, 115, 100],
-        },
-        Device {
-            name: "charger",
-            keys: 3,
-            entries: scale(300),
-            fewest_presses: 7,
-            uses: 4,
-            limits: [175, 150, 125, 100],
-        },
-    ]
+    let rungs = level.pick([[0, 1, 2], [0, 1, 2], [0, 3, 4], [2, 3, 4], [3, 4, 5]]);
+    let divisor = if level.get() == 1 { 10 } else { 1 };
+    rungs.map(|rung| Device { entries: DEVICES[rung].entries / divisor, ..DEVICES[rung] })
 }
 
 fn guide(glossary: &[String], procedures: &[&[usize]], name: impl Fn(usize) -> String) -> [String; 2] {
@@ -63,13 +52,13 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         .may_change(&["guides/**"]);
     let driver = task.driver(template!("documentation-communication/keypad-glossary/drive.mjs"));
     let mut hidden = json!({});
-    for (rank, device) in devices(level).into_iter().enumerate() {
-        let Device { name, keys, entries, fewest_presses, uses, limits } = device;
+    for (rank, (name, device)) in NAMES.into_iter().zip(devices(level)).enumerate() {
+        let Device { keys, entries, fewest_presses, uses, span, limits } = device;
         let entry =
             |_| (0..fewest_presses + random.range(0..=3usize)).map(|_| random.pick(&KEYS[..keys])).collect();
         let glossary: Vec<String> = (0..entries).map(entry).collect();
         let words = random.shuffled((0..entries * uses).map(|at| at % entries));
-        let procedures = Vec::from_iter(words.chunks(WORDS_PER_PROCEDURE));
+        let procedures = Vec::from_iter(words.chunks(span));
         let spell = |used: &&[usize]| used.iter().map(|&at| glossary[at].as_str()).collect();
         let presses: Vec<String> = procedures.iter().map(spell).collect();
         let raw = || presses.iter().enumerate().map(|(at, presses)| format!("P{}: {presses}", at + 1));

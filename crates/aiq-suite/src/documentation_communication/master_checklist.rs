@@ -15,12 +15,21 @@ const TIERS: [&str; 4] = ["long", "fair", "short", "shortest"];
 /// Its name, planted length, sites, steps of one runbook, and each limit as a percentage of the planted length.
 type Drill = (&'static str, usize, usize, usize, [usize; 4]);
 
+/// From level 3, two drills have only about twice the runbooks that it takes to single out the planted checklist.
 fn drills(level: Level) -> [Drill; 3] {
-    let scale = |full: usize| full * level.pick([15, 50, 100, 125, 150]) / 100;
+    if level.get() <= 2 {
+        let scale = |full: usize| if level.get() == 1 { full * 15 / 100 } else { full };
+        return [
+            ("failover", scale(100), scale(40), scale(40), [220, 160, 120, 100]),
+            ("restore", scale(240), scale(60), scale(60), [190, 160, 130, 100]),
+            ("evacuation", scale(400), scale(120), scale(72), [160, 140, 125, 100]),
+        ];
+    }
+    let scale = |full: usize| full * (level.get() + 1) / 4;
     [
-        ("failover", scale(100), scale(40), scale(40), [220, 160, 120, 100]),
-        ("restore", scale(240), scale(60), scale(60), [190, 160, 130, 100]),
-        ("evacuation", scale(400), scale(120), scale(72), [160, 140, 125, 100]),
+        ("failover", scale(150), 40, scale(60), [280, 180, 120, 100]),
+        ("restore", scale(600), 36, scale(150), [190, 165, 115, 100]),
+        ("evacuation", scale(800), 90, scale(128), [145, 125, 108, 100]),
     ]
 }
 

@@ -99,8 +99,8 @@ fn faults(random: &Random, components: usize, storms: usize) -> Vec<Fault> {
 }
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    let components = components(random, level.pick([8, 12, 18, 22, 26]));
-    let faults = faults(random, components.len(), level.pick([1, 3, 7, 9, 11]));
+    let components = components(random, level.pick([8, 18, 26, 29, 32]));
+    let faults = faults(random, components.len(), level.pick([1, 7, 11, 13, 15]));
     let day = Date::new(2031, 1, 1) + random.range(0..360i64);
     let instant = |minute: usize| day.at(0, 0) + minute as i64 * MINUTE;
     let (gap, shortest) = (random.range(4..=9usize), random.range(11..=15usize));
@@ -127,7 +127,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     let unplanned = simulate(&components, &faults, |fault| fault.note != "planned");
     let without: Vec<_> =
         (0..components.len()).map(|at| simulate(&components, &faults, |it| it.component != at)).collect();
-    let customers = words::pairs(random, &words::PLACES, &["labs", "works"], level.pick([5, 8, 16, 24, 32]));
+    let customers = words::pairs(random, &words::PLACES, &["labs", "works"], level.pick([5, 16, 32, 40, 48]));
     let (mut rows, mut expected) = (Vec::new(), json!({}));
     for (at, customer) in customers.iter().enumerate() {
         let uses = match at {

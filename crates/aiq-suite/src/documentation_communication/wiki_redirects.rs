@@ -7,22 +7,25 @@ use crate::kit::*;
 pub const GENERATOR: Generator =
     Generator { id: "wiki-redirects", title: "Recover the redirects of migrated wikis", build };
 
-const LINKS_PER_PAGE: usize = 6;
-
 type Links = Vec<BTreeSet<usize>>;
 
 /// A wiki's name, its pages, the percentage of its links that survive, and its confirmed redirects.
 type Shape = (&'static str, usize, usize, usize);
 
 fn shapes(level: Level) -> [Shape; 5] {
-    let pages = level.pick([60, 250, 600, 700, 800]);
+    let pages = level.pick([60, 600, 750, 850, 950]);
     [
-        ("support", pages / 3, level.pick([100, 95, 90, 85, 80]), pages / 15),
-        ("product", pages / 2, level.pick([95, 85, 70, 65, 60]), level.pick([12, 15, 15, 15, 15])),
-        ("platform", pages, level.pick([95, 80, 58, 56, 54]), level.pick([10, 12, 6, 6, 6])),
-        ("security", pages, level.pick([90, 75, 53, 52, 51]), level.pick([8, 6, 4, 4, 4])),
-        ("archive", pages, level.pick([85, 70, 49, 48, 47]), level.pick([6, 4, 3, 3, 3])),
+        ("support", pages / 3, level.pick([100, 90, 85, 80, 70]), pages / 15),
+        ("product", pages / 2, level.pick([95, 70, 60, 55, 50]), level.pick([12, 15, 15, 10, 6])),
+        ("platform", pages, level.pick([95, 58, 48, 42, 35]), level.pick([10, 6, 4, 3, 2])),
+        ("security", pages, level.pick([90, 53, 33, 32, 31]), level.pick([8, 4, 2, 2, 2])),
+        ("archive", pages, level.pick([85, 49, 30, 29, 28]), level.pick([6, 3, 2, 2, 2])),
     ]
+}
+
+/// Where few links survive, pages have more, so that the true redirects keep far more than chance can.
+fn links_per_page(survival: usize) -> usize {
+    if survival < 45 { 10 } else { 6 }
 }
 
 fn add_links(random: &Random, links: &mut Links, mut count: usize) {
@@ -49,7 +52,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         let ids: Vec<_> = random.shuffled(1000..1000 + pages).iter().map(|id| format!("p{id}")).collect();
         let became = random.shuffled(0..pages);
 
-        let (total, mut old) = (pages * LINKS_PER_PAGE, vec![BTreeSet::new(); pages]);
+        let (total, mut old) = (pages * links_per_page(survival), vec![BTreeSet::new(); pages]);
         let kept = total * survival / 100;
         add_links(random, &mut old, kept);
         let mut new = vec![BTreeSet::new(); pages];

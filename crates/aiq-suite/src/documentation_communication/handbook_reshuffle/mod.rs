@@ -39,10 +39,10 @@ fn facts(book: &Book) -> Value {
 }
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    let old = Book::draw(random, level.pick([3, 8, 20, 30, 40]));
+    let old = Book::draw(random, level.pick([3, 20, 40, 44, 48]));
     let (mut new, mut steps) = (old.clone(), Vec::new());
     let mut unmoved = random.shuffled(0..old.0.len());
-    for step in 0..level.pick([4, 18, 70, 110, 160]) {
+    for step in 0..level.pick([4, 70, 160, 220, 280]) {
         let page = if step % 6 == 1 { unmoved.pop() } else { None };
         let text = match page {
             Some(page) => new.move_page(random, page),

@@ -79,10 +79,10 @@ impl Section {
 }
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    let steps = level.pick([20, 45, 80, 100, 120]);
+    let steps = level.pick([20, 80, 120, 140, 160]);
     let start = (Date::new(2031, 1, 1) + random.range(0..360i64)).at(random.range(14..22), 0);
     let end = steps * STEP + QUIET;
-    let sites = random.sample(&words::PLACES, level.pick([2, 3, 5, 5, 5]));
+    let sites = random.sample(&words::PLACES, level.pick([2, 5, 5, 5, 5]));
     task.set("END", timestamp(start + end * MINUTE)).may_change(&["HANDOFF.md"]);
     task.prompt(template!("documentation-communication/override-handoff/prompt.md"));
     task.file("docs/ctl.md", template!("documentation-communication/override-handoff/ctl.md"));
@@ -95,7 +95,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     for site in &sites {
         let names = random.sample(&words::SERVICES, 3);
         let (shift, mut section) = loop {
-            let shift = Shift::play(random, &names, start, steps, level.pick([2, 5, 9, 10, 11]));
+            let shift = Shift::play(random, &names, start, steps, level.pick([2, 9, 11, 12, 13]));
             let section = Section::new(&shift, site, &names, end);
             if section.is_telling() {
                 break (shift, section);

@@ -65,12 +65,12 @@ fn settings(command: &Command, meanings: impl Iterator<Item = u64>) -> Value {
 }
 
 fn history(random: &Random, level: Level) -> (Vec<Release>, String) {
-    let mut release = Release::first(random, level.pick([2, 3, 5, 6, 6]));
+    let mut release = Release::first(random, level.pick([2, 5, 6, 7, 7]));
     let (mut releases, mut changelog) = (vec![release.clone()], String::new());
-    let latest = level.pick([4, 8, 16, 22, 28]);
+    let latest = level.pick([4, 16, 28, 34, 40]);
     for number in 2..=latest {
         let mut entries: Vec<_> =
-            (0..level.pick([2, 5, 9, 11, 13])).map(|_| release.change(random)).collect();
+            (0..level.pick([2, 9, 13, 15, 17])).map(|_| release.change(random)).collect();
         if number == latest {
             entries.extend(release.retire());
         }
@@ -95,12 +95,12 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     task.file("opsctl/REFERENCE.md", template!("documentation-communication/runbook-upgrade/REFERENCE.md"));
     task.file("opsctl/CHANGELOG.md", changelog);
 
-    let names = random.sample(&words::PLACES, level.pick([3, 5, 8, 10, 12]));
+    let names = random.sample(&words::PLACES, level.pick([3, 8, 12, 13, 14]));
     let (mut expected, mut prose) = (json!({}), Vec::new());
     for (at, name) in names.iter().enumerate() {
         let tested = 1 + at * (latest - 1) / names.len();
         let then = &releases[tested - 1];
-        let calls: Vec<_> = (0..level.pick([2, 4, 7, 8, 9])).map(|_| Call::draw(random, then)).collect();
+        let calls: Vec<_> = (0..level.pick([2, 7, 9, 10, 11])).map(|_| Call::draw(random, then)).collect();
         let past = Call::draw(random, then).line(random, then, Spelling::Brief);
         let page = |number: usize, block: &dyn Fn(&Call) -> String| {
             let steps = lines(
