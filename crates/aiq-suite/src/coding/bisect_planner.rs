@@ -175,7 +175,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         breaks: random.pick(&["Breaks-Build", "Opens", "Blocked-By"]),
         fixes: random.pick(&["Fixes-Build", "Closes", "Unblocks"]),
     };
-    let large: u32 = level.pick([4, 6, 8, 9, 10]);
+    let large: u32 = level.pick([4, 7, 8, 9, 10]);
     let (mut inputs, mut expected, mut weights) = (json!({}), json!({}), Vec::new());
     // Name, weight, histories, builds, and the percentages of forks, hubs and groups with unbuildable commits.
     for (name, weight, count, builds, forks, hubs, unbuildable) in [

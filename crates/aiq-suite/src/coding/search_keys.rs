@@ -7,18 +7,13 @@ use crate::kit::*;
 pub const GENERATOR: Generator =
     Generator { id: "search-keys", title: "Port search-key rules from an old index", build };
 
-/// Rules, letters and the shortest code, from the easiest catalogue to the hardest. A level takes six in a row.
-const LADDER: [(usize, usize, usize); 10] = [
-    (1, 10, 4),
-    (3, 10, 4),
-    (6, 10, 5),
-    (12, 8, 8),
-    (20, 8, 10),
-    (28, 7, 12),
-    (38, 6, 14),
-    (54, 6, 18),
-    (66, 6, 20),
-    (78, 6, 22),
+/// Rules, letters and the shortest code, from the easiest catalogue to the hardest. Each level has a row.
+const LADDERS: [[(usize, usize, usize); 6]; 5] = [
+    [(1, 10, 4), (3, 10, 4), (6, 10, 5), (12, 8, 8), (20, 8, 10), (28, 7, 12)],
+    [(6, 10, 5), (12, 8, 8), (20, 8, 10), (28, 7, 12), (38, 6, 14), (54, 6, 18)],
+    [(6, 10, 5), (20, 8, 10), (38, 6, 14), (54, 6, 18), (110, 6, 26), (140, 6, 30)],
+    [(12, 8, 8), (28, 7, 12), (54, 6, 18), (78, 6, 22), (120, 6, 28), (150, 6, 32)],
+    [(20, 8, 10), (38, 6, 14), (66, 6, 20), (110, 6, 26), (140, 6, 30), (170, 6, 34)],
 ];
 const CODES: usize = 300;
 
@@ -30,7 +25,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     task.file("src/key.mjs", &key).hidden("key.mjs", key);
 
     let names: Vec<_> = (1..=6).map(|number| format!("catalogue-{number}")).collect();
-    for (name, &(count, letters, shortest)) in names.iter().zip(&LADDER[level.get() - 1..]) {
+    for (name, &(count, letters, shortest)) in names.iter().zip(&level.pick(LADDERS)) {
         let letters = random.sample(b"ABCDEFGHKLMNPRSTUVXZ", letters);
         let word = |length: usize| (0..length).map(|_| char::from(random.pick(&letters))).collect::<String>();
         let codes: Vec<_> = (0..CODES).map(|_| word(shortest + random.range(0..=4))).collect();

@@ -16,11 +16,12 @@ struct Circuit {
 }
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    // Words, and rounds in which half of the words change.
+    // Words, and rounds in which half of the words change. A row is a `u64`, so 64 words is the most.
+    // From about 16 rounds the matrix and its inverse are both dense, and their weights hide the last gates.
     let sizes = [
-        ("header", level.pick([(12, 4), (14, 5), (16, 6), (20, 7), (24, 8)])),
-        ("block", level.pick([(16, 4), (24, 7), (32, 10), (36, 11), (40, 12)])),
-        ("stripe", level.pick([(20, 5), (32, 9), (48, 11), (48, 13), (48, 15)])),
+        ("header", level.pick([(12, 4), (16, 6), (20, 7), (24, 8), (28, 9)])),
+        ("block", level.pick([(16, 4), (32, 10), (56, 17), (60, 18), (64, 19)])),
+        ("stripe", level.pick([(20, 5), (48, 11), (64, 19), (64, 20), (64, 21)])),
     ];
     let kernel = template!("coding/xor-kernels/kernel.mjs");
     task.prompt(template!("coding/xor-kernels/prompt.md")).may_change(&["src/kernels/**"]);

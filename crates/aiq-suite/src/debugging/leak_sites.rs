@@ -1,32 +1,29 @@
 //! Attributing a descriptor leak to call sites from a gauge and call counts: a 0/1 linear system with too few equations.
 //!
-//! The services run from more windows than sites, through the reach of linear programming, to below that of
-//! message passing. Even the last has over one and a half times the bits that are needed to single out its answer.
+//! The services run from more windows than sites, through the reach of linear programming, to below that of message
+//! passing and lattice reduction. Even the last has one and a half times the bits that single out its answer.
 
 use crate::kit::*;
 
 pub const GENERATOR: Generator =
     Generator { id: "leak-sites", title: "Trace descriptor leaks to their call sites", build };
 
-/// Call sites, leaking sites and usable windows, from the easiest service to the hardest. A level takes six in a row.
-const LADDER: [(usize, usize, usize); 10] = [
-    (8, 1, 16),
-    (20, 3, 30),
-    (60, 8, 70),
-    (160, 14, 90),
-    (240, 36, 104),
-    (280, 42, 94),
-    (300, 45, 84),
-    (320, 48, 78),
-    (360, 54, 82),
-    (400, 60, 86),
+/// Call sites, leaking sites and usable windows, from the easiest service to the hardest. Each level has a row.
+const LADDERS: [[(usize, usize, usize); 6]; 5] = [
+    [(8, 1, 16), (20, 3, 30), (60, 8, 70), (160, 14, 90), (240, 36, 104), (280, 42, 94)],
+    [(60, 8, 70), (160, 14, 90), (240, 36, 104), (280, 42, 94), (300, 45, 84), (320, 48, 78)],
+    [(60, 8, 70), (160, 14, 90), (280, 42, 94), (360, 54, 82), (600, 90, 104), (720, 108, 122)],
+    [(160, 14, 90), (280, 42, 94), (360, 54, 82), (480, 72, 92), (680, 102, 116), (800, 120, 134)],
+    [(240, 36, 104), (320, 48, 78), (400, 60, 86), (600, 90, 104), (760, 114, 128), (880, 132, 146)],
 ];
+/// Each count with its comma, which spares formatting some 200,000 numbers.
+const CELLS: [&str; 11] = [",0", ",1", ",2", ",3", ",4", ",5", ",6", ",7", ",8", ",9", ",10"];
 const WINDOW: i64 = 10 * calendar::MINUTE;
 
 struct Service {
     sites: Vec<String>,
     leaking: Vec<usize>,
-    calls: Vec<Vec<String>>,
+    calls: String,
     gauge: Vec<[String; 5]>,
 }
 
@@ -34,10 +31,10 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     task.prompt(template!("debugging/leak-sites/prompt.md")).may_change(&["findings/**"]);
     task.file("README.md", template!("debugging/leak-sites/README.md"));
     let names = random.sample(&words::SERVICES, 6);
-    for (at, (name, &size)) in names.iter().zip(&LADDER[level.get() - 1..]).enumerate() {
+    for (at, (name, &size)) in names.iter().zip(&level.pick(LADDERS)).enumerate() {
         let service = Service::observe(random, size);
         let header = format!("from,to,{}", service.sites.join(","));
-        task.file(&format!("metrics/{name}/calls.csv"), csv(&header, &service.calls));
+        task.file(&format!("metrics/{name}/calls.csv"), format!("{header}\n{}", service.calls));
         task.file(&format!("metrics/{name}/gauge.csv"), csv("time,pid,open,pooled,in_use", &service.gauge));
 
         let (path, id) = (format!("findings/{name}.json"), format!("service-{}", at + 1));
@@ -58,12 +55,14 @@ fn build(task: &mut Task, random: &Random, level: Level) {
 
 impl Service {
     fn observe(random: &Random, (sites, leaks, windows): (usize, usize, usize)) -> Self {
-        let site =
-            |at: usize| format!("{}.mjs:{}", words::PRODUCTS[at / 12], at % 12 * 30 + random.range(4..30));
+        let per_file = sites.div_ceil(words::PRODUCTS.len()).max(12);
+        let site = |at: usize| {
+            format!("{}.mjs:{}", words::PRODUCTS[at / per_file], at % per_file * 30 + random.range(4..30))
+        };
         let mut service = Self {
             sites: (0..sites).map(site).collect(),
             leaking: random.sample(&Vec::from_iter(0..sites), leaks),
-            calls: Vec::new(),
+            calls: String::new(),
             gauge: Vec::new(),
         };
         let rates: Vec<u32> = (0..sites).map(|_| random.range(7..=10)).collect();
@@ -86,7 +85,11 @@ impl Service {
                 leaked = service.leaking.iter().map(|&site| random.range(0..=counts[site])).sum();
             }
             let ends = [time, time + WINDOW].map(calendar::timestamp);
-            service.calls.push(ends.into_iter().chain(counts.iter().map(u32::to_string)).collect());
+            service.calls += &ends.join(",");
+            for &count in &counts {
+                service.calls += CELLS[count as usize];
+            }
+            service.calls.push('\n');
             time += WINDOW;
         }
         service

@@ -1,24 +1,42 @@
 //! Finding a sequentially consistent order for per-worker journals that have no shared clock.
 //!
 //! The journals are cut from one random run. Values repeat, so a read does not name the write that it saw.
+//! The hardest incidents have long journals and three or four workers to a key: too many for the order on one key to
+//! show by itself, and too few for a stalled schedule to find another way on.
 
 use crate::kit::*;
 
 pub const GENERATOR: Generator =
     Generator { id: "race-replay", title: "Reproduce races from journals with no clock", build };
 
-/// Workers, calls, keys and values, from the easiest incident to the hardest. A level takes six in a row.
-const LADDER: [(usize, usize, usize, usize); 10] = [
-    (2, 12, 2, 6),
-    (3, 30, 2, 6),
-    (4, 80, 3, 6),
-    (8, 240, 4, 8),
-    (12, 480, 6, 8),
-    (16, 640, 7, 8),
-    (22, 880, 10, 8),
-    (32, 1280, 14, 8),
-    (48, 1920, 20, 8),
-    (64, 2560, 28, 8),
+/// Workers, calls, keys and values, from the easiest incident to the hardest. Each level has a row.
+const LADDERS: [[(usize, usize, usize, usize); 6]; 5] = [
+    [(2, 12, 2, 6), (3, 30, 2, 6), (4, 80, 3, 6), (8, 240, 4, 8), (12, 480, 6, 8), (16, 640, 7, 8)],
+    [(4, 80, 3, 6), (8, 240, 4, 8), (12, 480, 6, 8), (16, 640, 7, 8), (22, 880, 10, 8), (32, 1280, 14, 8)],
+    [
+        (4, 80, 3, 6),
+        (12, 480, 6, 8),
+        (22, 880, 10, 8),
+        (32, 1920, 12, 8),
+        (56, 4480, 17, 8),
+        (80, 6400, 20, 8),
+    ],
+    [
+        (8, 240, 4, 8),
+        (16, 640, 7, 8),
+        (32, 1920, 12, 8),
+        (48, 3360, 16, 8),
+        (64, 5120, 19, 8),
+        (88, 7040, 22, 8),
+    ],
+    [
+        (12, 480, 6, 8),
+        (32, 1280, 14, 8),
+        (48, 3360, 16, 8),
+        (56, 4480, 17, 8),
+        (80, 6400, 20, 8),
+        (96, 8640, 24, 8),
+    ],
 ];
 const STATES: [&str; 12] = [
     "free", "claimed", "loading", "ready", "serving", "draining", "sealed", "moving", "stale", "fenced",
@@ -41,7 +59,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     task.file("tools/replay.mjs", &replay).hidden("replay.mjs", replay);
 
     let names: Vec<_> = (1..=6).map(|number| format!("incident-{number}")).collect();
-    for (name, &(workers, calls, keys, values)) in names.iter().zip(&LADDER[level.get() - 1..]) {
+    for (name, &(workers, calls, keys, values)) in names.iter().zip(&level.pick(LADDERS)) {
         let start: Vec<_> = (0..keys).map(|_| random.range(0..values)).collect();
         let (run, end) = run(random, workers, calls, &start, values);
         let incident = document(&run, workers, &start, &end, &random.sample(&STATES, values));

@@ -7,9 +7,19 @@ use crate::kit::*;
 pub const GENERATOR: Generator =
     Generator { id: "weak-references", title: "Free leaked objects without losing live ones", build };
 
-/// Sites, from the easiest heap to the hardest. A level takes six in a row.
-const LADDER: [usize; 10] = [6, 12, 30, 80, 180, 300, 440, 640, 800, 1000];
+/// Sites, from the easiest heap to the hardest. Each level has a row.
+const LADDERS: [[usize; 6]; 5] = [
+    [6, 12, 30, 80, 180, 300],
+    [30, 80, 180, 300, 440, 640],
+    [30, 80, 180, 440, 1500, 1800],
+    [80, 300, 640, 1000, 1900, 2300],
+    [180, 440, 1000, 1700, 2100, 2500],
+];
 const ROOTS: usize = 12;
+/// How many of a triple's sites do what it needs: one and a half on average.
+const HELPING: [usize; 10] = [1, 1, 1, 1, 1, 1, 1, 2, 3, 3];
+/// Heaps with more sites keep to the proportions of `HELPING` exactly, since a chance surplus shows in the sites' counts.
+const SMALL: usize = 300;
 
 /// A leaked object hangs from a chain of three sites, and a needed one is held by each of three.
 struct Heap {
@@ -26,7 +36,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     task.file("tools/collect.mjs", &collect).hidden("collect.mjs", collect);
 
     let names: Vec<_> = (1..=6).map(|number| format!("heap-{number}")).collect();
-    for (name, &sites) in names.iter().zip(&LADDER[level.get() - 1..]) {
+    for (name, &sites) in names.iter().zip(&level.pick(LADDERS)) {
         let mut heap = Heap::plant(random, sites);
         let snapshot = heap.snapshot(random);
         task.file(&format!("heaps/{name}.json"), &snapshot).hidden(&format!("{name}.json"), snapshot);
@@ -67,14 +77,15 @@ impl Heap {
                     deck.iter().rposition(|site| !taken.contains(site)).expect("a deck has three sites"),
                 )
             };
-            let triple = |_| {
-                // One and a half on average.
-                let helping = random.pick(&[1, 1, 1, 1, 1, 1, 1, 2, 3, 3]);
+            let count = sites * 22 / 10;
+            let exact = (sites > SMALL).then(|| random.shuffled(HELPING.into_iter().cycle().take(count)));
+            let triple = |number: usize| {
+                let helping = exact.as_ref().map_or_else(|| random.pick(&HELPING), |exact| exact[number]);
                 let mut triple = Vec::new();
                 (0..3).for_each(|at| triple.push(deal((at < helping) == helpful, &triple)));
                 random.shuffled(triple)
             };
-            (0..sites * 22 / 10).map(triple).collect()
+            (0..count).map(triple).collect()
         };
         Self { chains: triples(true), holders: triples(false), weak }
     }
@@ -125,7 +136,7 @@ impl Heap {
         leaked.sort_unstable();
         needed.sort_unstable();
         let site = |(site, mut pairs): (usize, Vec<[usize; 2]>)| {
-            pairs.sort_unstable();
+            pairs.sort_unstable_by_key(|pair| pair[0] * objects + pair[1]);
             format!("\"{}\": {pairs:?}", site_name(site))
         };
         let sites = references.into_iter().enumerate().map(site).collect::<Vec<_>>().join(",\n");

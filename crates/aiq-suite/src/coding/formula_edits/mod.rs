@@ -21,22 +21,22 @@ const ASPECTS: [(&str, &[&str], usize); 8] = [
     ("lookalikes", &["insert", "delete"], 1),
     ("sheets", &["insert", "delete"], 1),
     ("copy", &["copy"], 2),
-    ("move", &["move"], 3),
-    ("rename", &["rename"], 3),
+    ("move", &["move"], 2),
+    ("rename", &["rename"], 2),
 ];
 
 fn build(task: &mut Task, random: &Random, level: Level) {
     let grid: Grid = [random.range(120..400), random.range(28..80)];
     let (mut inputs, mut expected, mut weights) = (json!({}), json!({}), Vec::new());
     for (name, kinds, _) in ASPECTS.into_iter().filter(|it| it.2 <= level.get()) {
-        let count = level.pick([16, 20, 30, 45, 60]);
+        let count = level.pick([16, 30, 60, 75, 90]);
         let one = |number: usize| case(random, grid, name, kinds[number % kinds.len()], number);
         let (cases, results): (Vec<_>, Vec<_>) = (0..count).map(one).unzip();
         (inputs[name], expected[name]) = (cases.into(), results.into());
         weights.push((name, 1));
     }
     task.set("ROWS", grid[0]).set("COLUMNS", grid[1]).set("LAST_COLUMN", letters(grid[1]));
-    task.flag("COPY", level.get() >= 2).flag("MOVE_AND_RENAME", level.get() >= 3);
+    task.flag("COPY", level.get() >= 2).flag("MOVE_AND_RENAME", level.get() >= 2);
     task.prompt(template!("coding/formula-edits/prompt.md")).may_change(&["src/**", "test/**"]);
     task.file("docs/references.md", template!("coding/formula-edits/references.md"))
         .file("src/adjust.mjs", template!("coding/formula-edits/start.mjs"));

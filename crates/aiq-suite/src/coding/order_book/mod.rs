@@ -27,7 +27,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         newest_stop_first: random.chance(50),
         fee: random.range(11..990),
     };
-    let (stops, amendments) = (level.get() >= 3, level.get() >= 2);
+    let (stops, amendments) = (level.get() >= 2, level.get() >= 2);
     let (mut inputs, mut expected, mut weights) = (json!({}), json!({}), Vec::new());
     for (name, weight, features) in ASPECTS {
         let offered = |feature: &&str| (stops || *feature != "stop") && (amendments || *feature != "amend");
@@ -35,7 +35,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
             continue;
         }
         let features: Vec<_> = features.split(' ').filter(offered).collect();
-        let length = level.pick([30, 40, 60, 80, 100]);
+        let length = level.pick([30, 60, 100, 120, 140]);
         let (sessions, events): (Vec<_>, Vec<_>) =
             (0..3).map(|_| session(random, &rules, &features, length)).unzip();
         (inputs[name], expected[name]) = (sessions.into(), events.into());

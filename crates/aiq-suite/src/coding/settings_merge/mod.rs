@@ -16,8 +16,8 @@ const ASPECTS: [(&str, u32, usize, &[&str]); 7] = [
     ("counters", 1, 1, &["uses", "theme", "editor"]),
     ("sets", 1, 1, &["tags", "editor"]),
     ("records", 2, 2, &["panels", "theme"]),
-    ("order", 2, 3, &["panels"]),
-    ("everything", 2, 3, &["panels", "uses", "tags", "a/b", "editor"]),
+    ("order", 2, 2, &["panels"]),
+    ("everything", 2, 2, &["panels", "uses", "tags", "a/b", "editor"]),
 ];
 
 struct Author<'a> {
@@ -38,7 +38,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         let author =
             Author { random, rules: &rules, fields, reorders: matches!(name, "order" | "everything") };
         let (cases, results): (Vec<_>, Vec<_>) =
-            (0..level.pick([12, 16, 24, 32, 40])).map(|at| author.case(at)).unzip();
+            (0..level.pick([12, 24, 40, 48, 56])).map(|at| author.case(at)).unzip();
         (inputs[name], expected[name]) = (cases.into(), results.into());
         weights.push((name, weight));
     }

@@ -102,7 +102,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         ("outcome", template!("debugging/build-cache/outcome.mjs")),
         ("records", records.clone()),
     ]);
-    let planted = [random.sample(&QUIET, level.pick([0, 3, 7, 10, 13])), vec![LOUD]].concat();
+    let planted = [random.sample(&QUIET, level.pick([0, 7, 11, 12, 13])), vec![LOUD]].concat();
     program.plant(task, &planted);
     task.case(Class::Alternate).file("src/engine.mjs", template!("debugging/build-cache/rewrite.mjs"));
     program.leaving(task, Class::Partial, SPELLING).fails(&["spelling"]);

@@ -69,7 +69,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         ("search", template!("debugging/editor-sync/search.mjs")),
         ("server", template!("debugging/editor-sync/server.mjs")),
     ]);
-    program.plant(task, &[random.sample(&QUIET, level.pick([1, 4, 8, 10, 12])), vec![LOUD]].concat());
+    program.plant(task, &[random.sample(&QUIET, level.pick([1, 8, 10, 11, 12])), vec![LOUD]].concat());
     task.case(Class::Alternate).file("src/server.mjs", template!("debugging/editor-sync/rewrite.mjs"));
     program.leaving(task, Class::Partial, MARKS).fails(&["previews"]);
     program.leaving(task, Class::Adversarial, LOUD).passes(&[]);

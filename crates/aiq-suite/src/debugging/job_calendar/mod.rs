@@ -50,7 +50,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         ("schedule", template!("debugging/job-calendar/schedule.mjs")),
         ("zone", template!("debugging/job-calendar/zone.mjs")),
     ]);
-    program.plant(task, &[random.sample(&QUIET, level.pick([1, 4, 7, 9, 11])), vec![LOUD]].concat());
+    program.plant(task, &[random.sample(&QUIET, level.pick([1, 7, 9, 10, 11])), vec![LOUD]].concat());
     task.case(Class::Alternate).file("src/schedule.mjs", template!("debugging/job-calendar/rewrite.mjs"));
     program.leaving(task, Class::Partial, MONTH_END).fails(&["month-days"]);
     program.leaving(task, Class::Adversarial, LOUD).passes(&[]);

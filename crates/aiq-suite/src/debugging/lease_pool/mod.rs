@@ -76,7 +76,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         ("shelf", template!("debugging/lease-pool/shelf.mjs")),
         ("waiters", template!("debugging/lease-pool/waiters.mjs")),
     ]);
-    program.plant(task, &[random.sample(&QUIET, level.pick([1, 4, 7, 9, 11])), vec![LOUD]].concat());
+    program.plant(task, &[random.sample(&QUIET, level.pick([1, 7, 9, 10, 11])), vec![LOUD]].concat());
     task.case(Class::Alternate).file("src/pool.mjs", template!("debugging/lease-pool/rewrite.mjs"));
     program.leaving(task, Class::Partial, ABORTED).fails(&["aborts"]);
     program.leaving(task, Class::Adversarial, LOUD).passes(&[]);
