@@ -121,7 +121,7 @@ impl Proposal {
 }
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    let (layer, depth) = level.pick([(5, 2), (7, 3), (10, 4), (12, 5), (14, 6)]);
+    let (layer, depth) = level.pick([(5, 2), (10, 4), (14, 6), (16, 6), (17, 7)]);
     let names = random.sample(&words::PRODUCTS, NAMES);
     let files =
         words::pairs(random, &words::TEAMS, &["core", "kit", "base", "shared", "compat"], layer * depth);
@@ -139,7 +139,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         linked.push(Linked::new(module.iter().copied(), &linked));
         modules.push(module);
     }
-    let programs = random.sample(&words::SERVICES, level.pick([8, 12, 18, 24, 30]));
+    let programs = random.sample(&words::SERVICES, level.pick([8, 18, 30, 36, 42]));
     let import = |_| {
         let from = random.range(layer * (depth / 2)..layer * depth);
         (from, random.pick(&linked[from].provided()))
@@ -169,7 +169,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     ];
     let mut chosen = Vec::new();
     for (aspect, telling) in aspects {
-        let taken = take_telling(&mut candidates, level.pick([1, 3, 6, 8, 10]), telling);
+        let taken = take_telling(&mut candidates, level.pick([1, 6, 10, 12, 14]), telling);
         chosen.extend(taken.into_iter().map(|it| (aspect, it)));
     }
     chosen.extend(aspects.map(|(aspect, _)| (aspect, candidates.pop().expect("a spare line"))));

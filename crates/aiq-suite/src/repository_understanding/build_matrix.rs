@@ -13,6 +13,9 @@ const PARTS: [&str; 8] = ["dma", "irq", "trace", "sleep", "cache", "crc", "retry
 const DEVICES: [&str; 12] =
     ["uart", "spi", "usb", "can", "adc", "rtc", "wifi", "flash", "gpio", "pwm", "nfc", "lcd"];
 const HOOKS_PER_FILE: usize = 100;
+/// A matrix of this size compiles each hook in exactly one build. Four random needs suit one build in
+/// sixteen, so the options that a hook needs together then say almost nothing about the matrix.
+const QUIET_BUILDS: usize = 16;
 
 /// An option, and whether it must be defined.
 type Need = (usize, bool);
@@ -29,14 +32,21 @@ impl Product {
         let names = words::pairs(random, &DEVICES, &PARTS, options);
         let matrix: Vec<Vec<bool>> =
             (0..options).map(|_| random.shuffled((0..builds).map(|build| build % 2 == 0))).collect();
-        let hook = |_| {
+        let hook = || {
             let (build, mut chosen) = (random.range(0..builds), Vec::new());
             while chosen.len() < 4 {
                 chosen.extend(Some(random.range(0..options)).filter(|option| !chosen.contains(option)));
             }
             [0, 1, 2, 3].map(|at| (chosen[at], matrix[chosen[at]][build]))
         };
-        let hooks = (0..hooks).map(hook).collect();
+        let mask = |row: &Vec<bool>| row.iter().fold(0_u32, |mask, &on| mask << 1 | u32::from(on));
+        let masks: Vec<u32> = matrix.iter().map(mask).collect();
+        let quiet = |needs: &[Need; 4]| {
+            let suited = |&(at, on): &Need| if on { masks[at] } else { !masks[at] };
+            needs.iter().fold((1_u32 << builds) - 1, |left, need| left & suited(need)).is_power_of_two()
+        };
+        let drawn = std::iter::repeat_with(hook).filter(|needs| builds != QUIET_BUILDS || quiet(needs));
+        let hooks = drawn.take(hooks).collect();
         let options = names.iter().map(|name| format!("CONFIG_{}", name.replace('-', "_").to_uppercase()));
         Self { options: options.collect(), matrix, hooks }
     }
@@ -114,10 +124,10 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     // Hidden builds, options, hooks, and how many more builds the lean limit allows.
     let shapes: [(usize, usize, usize, usize); 3] = level.pick([
         [(4, 12, 30, 1), (4, 16, 50, 1), (6, 20, 80, 2)],
-        [(6, 20, 100, 2), (6, 30, 200, 2), (10, 50, 700, 3)],
-        [(6, 30, 200, 2), (12, 70, 980, 2), (16, 80, 1800, 2)],
-        [(10, 50, 600, 2), (14, 80, 1400, 2), (16, 96, 2100, 2)],
-        [(12, 70, 950, 1), (16, 80, 1800, 2), (18, 96, 2700, 2)],
+        [(6, 30, 200, 2), (12, 70, 980, 2), (14, 80, 1400, 2)],
+        [(6, 30, 200, 2), (16, 60, 1800, 6), (16, 72, 2300, 1)],
+        [(12, 70, 950, 1), (16, 72, 2300, 3), (16, 84, 2700, 1)],
+        [(16, 60, 1800, 4), (16, 84, 2700, 1), (16, 96, 3100, 1)],
     ]);
     let (mut rows, mut products, mut checks) = (Vec::new(), Vec::new(), Vec::new());
     for (name, (builds, options, hooks, spare)) in PRODUCTS.into_iter().zip(shapes) {

@@ -183,7 +183,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         ignored: Vec::new(),
         shortest_move: random.range(3..=5),
     };
-    let (files, commits) = level.pick([(3, 24), (5, 100), (10, 400), (12, 600), (16, 900)]);
+    let (files, commits) = level.pick([(3, 24), (10, 400), (16, 900), (18, 1050), (20, 1200)]);
     let mut patches = Vec::new();
     for step in 0..commits {
         let commit = random.hex(10);
@@ -199,10 +199,10 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         candidates.extend(source.lines.iter().enumerate().map(|(at, line)| (&source.path, at + 1, line)));
     }
     random.shuffle(&mut candidates);
-    candidates.sort_by_key(|it| it.2.journey.len() < level.get());
+    candidates.sort_by_key(|it| it.2.journey.len() < level.pick([1, 3, 5, 5, 5]));
     let mut chosen = Vec::new();
     for aspect in ASPECTS {
-        let taken = take_telling(&mut candidates, level.pick([2, 4, 10, 14, 18]), |it| {
+        let taken = take_telling(&mut candidates, level.pick([2, 10, 18, 21, 24]), |it| {
             it.2.journey.contains(&aspect)
         });
         chosen.extend(taken.into_iter().map(|it| (aspect, it)));

@@ -193,7 +193,7 @@ impl Tree {
 }
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    let tree = Tree::draw(random, level.pick([4, 6, 12, 16, 24]), level.pick([40, 80, 180, 240, 300]));
+    let tree = Tree::draw(random, level.pick([4, 12, 24, 30, 36]), level.pick([40, 180, 300, 310, 320]));
     let mut copies: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for (at, folder) in tree.folders.iter().enumerate().skip(tree.workspaces) {
         copies.entry(folder.package).or_default().push(at);
@@ -214,13 +214,16 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     let mut chosen = Vec::new();
     for (slip, aspect) in SLIPS {
         let wrong = tree.loaders(Some(slip));
-        let mut taken =
-            take_telling(&mut candidates, level.pick([1, 2, 5, 7, 9]), |(package, .., copies)| match slip {
+        let mut taken = take_telling(
+            &mut candidates,
+            level.pick([1, 5, 9, 11, 13]),
+            |(package, .., copies)| match slip {
                 Slip::Aliases => {
                     copies.iter().any(|&at| tree.folders[at].name != *package && !right[at].is_empty())
                 }
                 _ => exposed(copies, &right) != exposed(copies, &wrong),
-            });
+            },
+        );
         if taken.iter().all(|it| exposed(&it.3, &right).is_empty()) {
             taken.push(candidates.remove(0));
         }

@@ -93,10 +93,10 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     // Handlers, the percentage of calls kept, handlers with a message, and the percentage of new signatures.
     let shapes: [(usize, u32, usize, u32); 5] = level.pick([
         [(20, 100, 16, 20), (30, 100, 15, 20), (40, 95, 15, 20), (60, 90, 15, 20), (80, 90, 8, 20)],
-        [(40, 95, 20, 20), (80, 90, 12, 20), (150, 75, 8, 20), (200, 65, 4, 20), (300, 55, 0, 20)],
         [(80, 90, 16, 20), (250, 65, 4, 20), (400, 50, 0, 40), (400, 54, 0, 100), (500, 48, 0, 100)],
-        [(250, 65, 4, 20), (400, 50, 0, 40), (400, 54, 0, 100), (500, 50, 0, 100), (600, 47, 0, 100)],
         [(400, 50, 0, 40), (400, 54, 0, 100), (500, 50, 0, 100), (600, 48, 0, 100), (600, 46, 0, 100)],
+        [(400, 54, 0, 100), (500, 50, 0, 100), (600, 48, 0, 100), (600, 46, 0, 100), (640, 45, 0, 100)],
+        [(500, 50, 0, 100), (600, 48, 0, 100), (600, 46, 0, 100), (640, 45, 0, 100), (640, 44, 0, 100)],
     ]);
     let workers = random.sample(&words::SERVICES, shapes.len());
     task.prompt(template!("repository-understanding/lost-source-maps/prompt.md")).may_change(&["maps/**"]);

@@ -1,6 +1,6 @@
 //! Rebuilds a short ownership file from the owner of every path: the shortest consistent decision list.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::kit::*;
 
@@ -17,6 +17,9 @@ const SEGMENTS: [[&str; 6]; 6] = [
     ["src", "test", "bench", "fixtures", "generated", "legacy"],
     ["index.ts", "types.ts", "config.json", "schema.sql", "main.ts", "notes.md"],
 ];
+const PLACES: [usize; 6] = [1, 6, 36, 216, 1296, 7776];
+/// Repositories with this many rules are drawn by `even_repository`.
+const EVEN_RULES: usize = 200;
 
 struct Rule {
     pattern: [Option<usize>; 6],
@@ -57,19 +60,48 @@ fn repository(random: &Random, count: usize, files: usize) -> (Vec<Rule>, BTreeM
     (rules, files)
 }
 
+/// Like `repository`, but every rule fixes three segments and decides equally many files, so that
+/// none is cheap to drop and none stands out. Rules with too few paths left get fewer files.
+fn even_repository(random: &Random, count: usize, files: usize) -> (Vec<Rule>, BTreeMap<[usize; 6], usize>) {
+    let teams = random.sample(&words::TEAMS, 3);
+    let rule = |_| {
+        let mut pattern = [None; 6];
+        for segment in random.shuffled(0..6).into_iter().take(3) {
+            pattern[segment] = Some(random.range(0..6));
+        }
+        Rule { pattern, owner: random.pick(&teams) }
+    };
+    let rules: Vec<Rule> = (0..count).map(rule).collect();
+    // Paths are numbers in base six, with the first segment as the lowest digit.
+    let (mut decided, mut drawn) = (vec![false; PLACES[5] * 6], BTreeMap::new());
+    for (at, rule) in rules.iter().enumerate().rev() {
+        let mut paths = vec![0];
+        for (name, place) in rule.pattern.into_iter().zip(PLACES) {
+            let names = name.map_or(0..6, |name| name..name + 1);
+            paths = names.flat_map(|name| paths.iter().map(move |path| path + name * place)).collect();
+        }
+        paths.retain(|&path| !std::mem::replace(&mut decided[path], true));
+        for _ in 0..paths.len().min(files / count) {
+            let path = paths.swap_remove(random.range(0..paths.len()));
+            drawn.insert(PLACES.map(|place| path / place % 6), at);
+        }
+    }
+    (rules, drawn)
+}
+
 fn build(task: &mut Task, random: &Random, level: Level) {
     let shapes: [(usize, usize); 3] = level.pick([
         [(5, 150), (8, 250), (12, 400)],
-        [(10, 300), (20, 500), (40, 800)],
         [(20, 500), (60, 800), (110, 1200)],
-        [(40, 600), (90, 1000), (140, 1400)],
-        [(60, 700), (120, 1200), (180, 1600)],
+        [(20, 500), (300, 2100), (420, 2940)],
+        [(110, 1200), (420, 2940), (500, 3500)],
+        [(300, 2100), (500, 3500), (600, 4200)],
     ]);
     let (mut rows, mut repositories, mut checks) = (Vec::new(), Vec::new(), Vec::new());
     for (name, (count, files)) in REPOSITORIES.into_iter().zip(shapes) {
-        let (rules, files) = repository(random, count, files);
-        let used: Vec<&Rule> =
-            (0..count).filter(|at| files.values().any(|by| by == at)).map(|at| &rules[at]).collect();
+        let draw = if count < EVEN_RULES { repository } else { even_repository };
+        let (rules, files) = draw(random, count, files);
+        let used: Vec<&Rule> = BTreeSet::from_iter(files.values()).iter().map(|&&at| &rules[at]).collect();
         let limits = [used.len() * 2 + 1, (used.len() * 11).div_ceil(10), used.len()];
         let owned =
             |(path, &by): (&[usize; 6], &usize)| [spelled(path.map(Some)), format!("@{}", rules[by].owner)];

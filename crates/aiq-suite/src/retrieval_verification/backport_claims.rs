@@ -180,10 +180,10 @@ fn thread(random: &Random, id: &str, bug: &Bug, bystander: u32) -> String {
 }
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    let (branches, patches) = level.pick([(3, 3), (4, 4), (6, 6), (7, 7), (8, 8)]);
+    let (branches, patches) = level.pick([(3, 3), (6, 6), (8, 8), (9, 9), (10, 10)]);
     let mut project = Project::new(random, branches, patches);
     let (mut candidates, mut threads) = (Vec::new(), Vec::new());
-    for number in random.shuffled(100..1000).into_iter().take(level.pick([20, 40, 90, 120, 150])) {
+    for number in random.shuffled(100..1000).into_iter().take(level.pick([20, 90, 150, 180, 210])) {
         let (id, bug) = (format!("BUG-{number}"), project.bug());
         let bystander = project.change(random.range(0..branches * patches), 0)[0].id;
         threads.push(thread(random, &id, &bug, bystander));
@@ -194,7 +194,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     let version = |at: usize| &project.releases[at].version;
     for (slip, aspect) in SLIPS {
         let telling = |it: &(String, Vec<usize>, Bug)| project.affected(&it.2, Some(slip)) != it.1;
-        for (id, affected, bug) in take_telling(&mut candidates, level.pick([1, 2, 5, 7, 9]), telling) {
+        for (id, affected, bug) in take_telling(&mut candidates, level.pick([1, 5, 9, 11, 13]), telling) {
             let clear = affected
                 .last()
                 .map(|last| last + 1)

@@ -166,7 +166,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         )
         .len()
     };
-    let (count, size) = level.pick([(4, 7), (8, 10), (16, 18), (20, 24), (28, 30)]);
+    let (count, size) = level.pick([(4, 7), (16, 18), (28, 30), (32, 33), (36, 36)]);
     let mut ids = random.shuffled(1000..4000);
     let story = |service| Story::draw(random, service, size, &names, &mut ids);
     let stories: Vec<Story> = random.sample(&words::SERVICES, count).into_iter().map(story).collect();
@@ -187,7 +187,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     let mut chosen = Vec::new();
     for (slip, aspect) in SLIPS {
         let taken =
-            take_telling(&mut candidates, level.pick([1, 3, 7, 10, 14]), |(story, at, day, origins)| {
+            take_telling(&mut candidates, level.pick([1, 7, 14, 16, 18]), |(story, at, day, origins)| {
                 match slip {
                     Slip::Owners => independent(origins) < BTreeSet::from_iter(origins.values()).len(),
                     _ => !origins.is_empty() && story.origins(*at, *day, Some(slip)) != *origins,

@@ -61,16 +61,14 @@ impl Market {
 }
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    let (three, five, seven): (&[usize], &[usize], &[usize]) =
-        (&[60, 25, 15], &[44, 22, 14, 10, 10], &[36, 18, 12, 10, 8, 8, 8]);
-    let shares = level.pick([three, five, seven, seven, seven]);
+    let shares: &[usize] = if level.get() == 1 { &[60, 25, 15] } else { &[36, 18, 12, 10, 8, 8, 8] };
     // Retailers, listings of each, and the percentage that slip.
     let shapes = level.pick([
         [(20, 120, 0), (20, 100, 2), (40, 60, 3), (60, 40, 5)],
-        [(50, 80, 2), (100, 40, 5), (200, 24, 8), (400, 14, 8)],
         [(100, 50, 4), (700, 13, 8), (1200, 8, 10), (2000, 6, 8)],
-        [(400, 20, 8), (1200, 8, 10), (2000, 6, 8), (2400, 6, 10)],
-        [(1200, 8, 10), (2000, 6, 8), (2400, 6, 10), (3200, 5, 8)],
+        [(400, 20, 8), (2000, 6, 8), (2400, 6, 10), (3200, 5, 8)],
+        [(1200, 8, 10), (2400, 6, 10), (3200, 5, 8), (4000, 5, 10)],
+        [(2400, 6, 10), (3200, 5, 8), (4000, 5, 10), (5000, 5, 12)],
     ]);
     task.hidden("catalogues.json", json!(CATALOGUES)).set("FEEDS", shares.len());
     let driver = task.driver(template!("retrieval-verification/copied-listings/drive.mjs"));

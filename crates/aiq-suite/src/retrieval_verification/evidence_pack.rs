@@ -12,7 +12,8 @@ const TIERS: [&str; 3] = ["acceptable", "lean", "tight"];
 const CONTROLS_PER_REPORT: usize = 10;
 /// The planted reports overlap: each adds this many controls on average.
 const CONTROLS_PER_PLANTED: usize = 9;
-const DECOYS_PER_PLANTED: usize = 11;
+/// The most inadmissible reports in one archive.
+const MOST_FLAWED: usize = 150;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Standing {
@@ -78,7 +79,8 @@ fn greedy(sets: &[Vec<usize>], controls: usize) -> Vec<usize> {
 /// Writes the archive, in which `sets` are the admissible reports, and gives their ids.
 fn archive(task: &mut Task, random: &Random, rules: &Rules, name: &str, sets: &[Vec<usize>]) -> Vec<String> {
     let controls = sets.iter().flatten().max().expect("some controls") + 1;
-    let tempting = deal(random, controls, vec![Vec::new(); sets.len() / 6], CONTROLS_PER_REPORT + 3);
+    let tempting =
+        deal(random, controls, vec![Vec::new(); (sets.len() / 6).min(MOST_FLAWED)], CONTROLS_PER_REPORT + 3);
     let all: Vec<&Vec<usize>> = sets.iter().chain(&tempting).collect();
     let ids: Vec<String> =
         random.shuffled(0..all.len()).iter().map(|id| format!("R-{}", 10000 + id)).collect();
@@ -92,7 +94,8 @@ fn archive(task: &mut Task, random: &Random, rules: &Rules, name: &str, sets: &[
         let by = if later.is_empty() { at } else { random.pick(&later) };
         notes[by] += &format!("Retracts {}.\n", ids[at]);
     }
-    let label = |control: &usize| format!("C{:04}", control + 1);
+    let labels: Vec<String> = (1..=controls).map(|number| format!("C{number:04}")).collect();
+    let label = |control: &usize| labels[*control].as_str();
     let mut entries = Vec::new();
     for (at, set) in all.iter().enumerate() {
         let untested = Some(random.range(0..controls)).filter(|it| !set.contains(it) && random.chance(40));
@@ -103,7 +106,7 @@ fn archive(task: &mut Task, random: &Random, rules: &Rules, name: &str, sets: &[
     }
     entries.sort();
     task.file(&format!("audits/{name}/reports.md"), entries.join("\n"));
-    task.file(&format!("audits/{name}/controls.txt"), lines((0..controls).map(|control| label(&control))));
+    task.file(&format!("audits/{name}/controls.txt"), lines(&labels));
     ids
 }
 
@@ -119,21 +122,23 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         rules.assessors.iter().map(|(name, from, until)| format!("| {name} | {from} | {until} |"));
     task.set("DAY", day).set("AGE", age).set("ASSESSORS", lines(assessors).trim_end());
 
-    let sizes = level.pick([[3, 5, 8], [8, 14, 24], [16, 30, 70], [24, 45, 100], [30, 70, 150]]);
+    // Planted reports, decoys for each of them, and the lean limit as a percentage of the planted ones.
+    let shapes: [(usize, usize, usize); 3] = level.pick([
+        [(3, 11, 125), (5, 11, 125), (8, 11, 125)],
+        [(16, 11, 125), (30, 11, 125), (70, 11, 125)],
+        [(16, 11, 125), (70, 24, 133), (90, 24, 115)],
+        [(50, 11, 125), (100, 24, 125), (130, 24, 112)],
+        [(80, 24, 135), (130, 24, 115), (160, 24, 110)],
+    ]);
     let (mut rows, mut audits, mut checks) = (Vec::new(), Vec::new(), Vec::new());
-    for (name, planted) in AUDITS.into_iter().zip(sizes) {
+    for (name, (planted, decoys, percent)) in AUDITS.into_iter().zip(shapes) {
         let controls = planted * CONTROLS_PER_PLANTED;
         let shares = random.shuffled(0..controls).chunks(CONTROLS_PER_PLANTED).map(Vec::from).collect();
         let mut sets = deal(random, controls, shares, CONTROLS_PER_REPORT);
-        sets.extend(deal(
-            random,
-            controls,
-            vec![Vec::new(); planted * DECOYS_PER_PLANTED],
-            CONTROLS_PER_REPORT,
-        ));
+        sets.extend(deal(random, controls, vec![Vec::new(); planted * decoys], CONTROLS_PER_REPORT));
         let ids = archive(task, random, &rules, name, &sets);
         let mut plain = greedy(&sets, controls);
-        let lean = (planted * 125).div_ceil(100);
+        let lean = (planted * percent).div_ceil(100);
         let limits = [plain.len().max(lean) + 2, lean, planted];
         rows.push(format!("| {name} | {} | {} | {} |", limits[0], limits[1], limits[2]));
         audits.push(json!({

@@ -133,7 +133,7 @@ impl Quote {
 }
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    let (count, size) = level.pick([(2, 10), (4, 20), (8, 45), (10, 60), (12, 75)]);
+    let (count, size) = level.pick([(2, 10), (8, 45), (12, 75), (12, 78), (12, 80)]);
     let objects: Vec<String> = ["spare", "leased", "imported", "returned"]
         .iter()
         .flat_map(|kind| words::PRODUCTS.map(|it| format!("any {kind} {it}")))
@@ -153,7 +153,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     }
 
     let mut candidates = Vec::new();
-    for round in 0..level.pick([150, 200, 400, 500, 600]) {
+    for round in 0..level.pick([150, 400, 600, 700, 800]) {
         let (home, clause) = (round % count, random.range(0..size));
         let (standard, clause) = (&standards[home], &standards[home].clauses[clause]);
         let mut terms = random.pick(&clause.terms);
@@ -190,7 +190,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     let mut chosen = Vec::new();
     for (at, verdict) in VERDICTS.into_iter().enumerate() {
         // One quotation with another verdict keeps a uniform guess from passing.
-        for (wanted, count) in [(verdict, level.pick([1, 4, 10, 13, 16])), (VERDICTS[(at + 2) % 5], 1)] {
+        for (wanted, count) in [(verdict, level.pick([1, 10, 16, 17, 18])), (VERDICTS[(at + 2) % 5], 1)] {
             chosen.extend(
                 take_telling(&mut candidates, count, |it| it.0 == wanted).into_iter().map(|it| (verdict, it)),
             );

@@ -52,10 +52,10 @@ fn figures(orders: &[Order], hidden: &[Segment]) -> [i64; WEEKS] {
 fn build(task: &mut Task, random: &Random, level: Level) {
     let counts = level.pick([
         [1, 1, 1, 1, 2, 2, 2, 2],
-        [1, 1, 2, 2, 3, 3, 4, 5],
         [1, 2, 3, 4, 5, 6, 7, 9],
-        [2, 3, 4, 5, 6, 7, 8, 10],
         [3, 5, 6, 7, 8, 9, 10, 11],
+        [4, 6, 8, 9, 10, 11, 12, 13],
+        [5, 8, 10, 11, 12, 13, 14, 16],
     ]);
     let order = |at: usize| Order {
         week: at / 90,

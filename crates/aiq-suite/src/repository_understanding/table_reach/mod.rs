@@ -20,13 +20,13 @@ const AMOUNTS: [&str; 10] =
     ["subtotal", "credit", "deposit", "insured", "freight", "duty", "balance", "reserve", "rebate", "quoted"];
 
 fn build(task: &mut Task, random: &Random, level: Level) {
-    let routes = random.sample(&words::PLACES, level.pick([4, 6, 8, 8, 10]));
+    let routes = random.sample(&words::PLACES, level.pick([4, 8, 6, 8, 10]));
     let mut program = Program { random, handlers: vec![], tables: 0, leaves: vec![] };
     let mut entries = Vec::new();
     for _ in &routes {
         let mut ranges = [(0, 0); FIELDS];
         ranges[1..].fill_with(|| (random.range(0..90_000), random.range(2_000_000..9_000_000)));
-        entries.push((program.grow(&[Zone::new(&ranges)], level.pick([0, 2, 4, 5, 5])), ranges));
+        entries.push((program.grow(&[Zone::new(&ranges)], level.pick([0, 4, 5, 5, 5])), ranges));
     }
     let names = Names {
         fields: random.sample(&AMOUNTS, FIELDS - 1),
@@ -74,7 +74,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
 /// Spreads the handlers over services. Where production overrides a topic, the base binding is a decoy.
 fn repository(task: &mut Task, program: &Program, names: &Names, level: Level) {
     let random = program.random;
-    let folders = random.sample(&words::SERVICES, level.pick([3, 8, 20, 28, 36]));
+    let folders = random.sample(&words::SERVICES, level.pick([3, 20, 36, 42, 48]));
     let mut services: Vec<Service> = folders.iter().map(|_| Service::new(random, names)).collect();
     let mut turn = 0;
     let mut place = |handler: usize| {

@@ -44,8 +44,16 @@ impl Zone {
         }
         let ((i, plus), (j, minus)) = (self.fields[guard.left], self.fields[guard.right]);
         let (old, edge) = (&self.bounds, plus - minus - guard.least);
-        let bound = |a: usize, b: usize| old[a][b].min(old[a][j] + edge + old[i][b]);
-        let bounds = std::array::from_fn(|a| std::array::from_fn(|b| bound(a, b)));
+        let mut bounds = *old;
+        // The bounds are closed, so a row tightens only if its bound against `i` does.
+        for row in &mut bounds {
+            let through = row[j] + edge;
+            if through < row[i] {
+                for b in 0..FIELDS {
+                    row[b] = row[b].min(through + old[i][b]);
+                }
+            }
+        }
         Some(Self { bounds, fields: self.fields })
     }
 

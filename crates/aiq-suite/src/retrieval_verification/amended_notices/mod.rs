@@ -77,11 +77,11 @@ fn claims(random: &Random, services: &[Vec<Notice>], start: Date, count: usize) 
 fn build(task: &mut Task, random: &Random, level: Level) {
     let start = Date::new(random.range(2021..=2025), 1, 1);
     let year =
-        Year { start, services: level.pick([3, 6, 14, 18, 24]), notices: level.pick([12, 26, 48, 56, 64]) };
+        Year { start, services: level.pick([3, 14, 20, 24, 27]), notices: level.pick([12, 48, 60, 64, 72]) };
     let (services, claims) = loop {
         let mut ids: Vec<String> = random.shuffled(1000..3000).iter().map(|id| format!("N-{id}")).collect();
         let services: Vec<_> = (0..year.services).map(|at| year.draw(random, at, &mut ids)).collect();
-        if let Some(claims) = claims(random, &services, start, level.pick([1, 3, 8, 10, 14])) {
+        if let Some(claims) = claims(random, &services, start, level.pick([1, 8, 11, 14, 16])) {
             break (services, claims);
         }
     };
@@ -147,7 +147,7 @@ fn archive(
         teams: random.sample(&words::TEAMS, TEAMS),
         sites: [random.shuffled(sites.clone()), sites],
         moved: start + random.range(120..240),
-        phrases: phrase_book(&book, random, level.pick([2, 5, 16, 16, 16])),
+        phrases: phrase_book(&book, random, level.pick([2, 16, 16, 16, 16])),
     };
     let rows = services.iter().enumerate().map(|(at, notices)| {
         let [before, after] = [0, 1].map(|era| words::pascal(writer.sites[era][at]));
