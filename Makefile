@@ -4,11 +4,11 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 AIQ := $(TARGET)/release/aiq
 PYTHON_TOOLS := .tools/python/bin
 
-.PHONY: build install demo test lint schemas bench bench-fit kill-test simulate reference smoke-subscription
+.PHONY: build install demo test lint schemas bench bench-fit bench-gateway kill-test simulate reference smoke-subscription
 
 build:
 	scripts/setup
-	cargo build --locked --release -p aiq
+	cargo build --locked --release -p aiq --bin aiq
 
 install:
 	scripts/setup
@@ -39,6 +39,11 @@ bench: build
 bench-fit:
 	scripts/setup --tests
 	scripts/bench-fit
+
+# Uses SQLite and a folder, or the empty store that the environment names.
+bench-gateway: build
+	scripts/setup --bench
+	cargo run --locked --release -p aiq --example bench_gateway -- $(AIQ)
 
 kill-test: build
 	python3 scripts/kill_test.py $(AIQ) --kills 200

@@ -14,6 +14,9 @@ pub trait Agent: Send + Sync {
     /// What the plan binds.
     fn configuration(&self) -> Configuration;
 
+    /// The files of the configuration's executables, in their order.
+    fn programs(&self) -> Vec<PathBuf>;
+
     /// Checks that the credentials are present, or says how to supply them.
     fn ready(&self) -> Result<()>;
 

@@ -21,12 +21,18 @@ pub struct Command {
     argv: Vec<OsString>,
     files: Vec<PathBuf>,
     executables: Vec<Executable>,
+    programs: Vec<PathBuf>,
 }
 
 impl Command {
     pub fn new(spec: &Spec) -> Result<Self> {
-        let mut agent =
-            Self { spec: spec.clone(), argv: Vec::new(), files: Vec::new(), executables: Vec::new() };
+        let mut agent = Self {
+            spec: spec.clone(),
+            argv: Vec::new(),
+            files: Vec::new(),
+            executables: Vec::new(),
+            programs: Vec::new(),
+        };
         let (name, arguments) = spec.command.split_first().expect("an empty command is a mistake");
         let help =
             "`command` lists the program and each argument apart, as in [\"sh\", \"-c\", \"my-agent --yes\"]";
@@ -34,6 +40,7 @@ impl Command {
         if executable::is_bare(Path::new(name)) {
             agent.executables.push(executable::bind(name, &program)?);
             agent.argv.push(name.into());
+            agent.programs.push(program);
         } else {
             agent.add_file(name, program)?;
         }
@@ -49,6 +56,7 @@ impl Command {
     fn add_file(&mut self, name: &str, path: PathBuf) -> Result<()> {
         self.executables.push(executable::bind(name, &path)?);
         self.argv.push(path.clone().into());
+        self.programs.push(path.clone());
         self.files.push(path);
         Ok(())
     }
@@ -65,6 +73,10 @@ fn own_file(spec: &Spec, argument: &str) -> Option<PathBuf> {
 impl Agent for Command {
     fn configuration(&self) -> Configuration {
         Configuration { executables: self.executables.clone(), ..self.spec.configuration() }
+    }
+
+    fn programs(&self) -> Vec<PathBuf> {
+        self.programs.clone()
     }
 
     fn ready(&self) -> Result<()> {

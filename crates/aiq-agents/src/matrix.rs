@@ -5,6 +5,7 @@ use crate::Spec;
 
 #[derive(Deserialize)]
 struct Matrix {
+    qualification: Vec<ConfigId>,
     family: Vec<Family>,
 }
 
@@ -18,10 +19,8 @@ struct Family {
 
 /// The default configurations.
 pub fn core_matrix() -> Vec<Spec> {
-    let matrix: Matrix =
-        toml::from_str(include_str!("../data/matrix.toml")).expect("a test loads the matrix");
     let mut specs = Vec::new();
-    for Family { name, agent, model, efforts } in matrix.family {
+    for Family { name, agent, model, efforts } in matrix().family {
         specs.extend(efforts.iter().map(|effort| Spec {
             model: Some(model.clone()),
             effort: Some(effort.clone()),
@@ -29,4 +28,13 @@ pub fn core_matrix() -> Vec<Spec> {
         }));
     }
     specs
+}
+
+/// Those of them that a qualification takes.
+pub fn core_qualification() -> Vec<ConfigId> {
+    matrix().qualification
+}
+
+fn matrix() -> Matrix {
+    toml::from_str(include_str!("../data/matrix.toml")).expect("a test loads the matrix")
 }

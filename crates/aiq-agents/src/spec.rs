@@ -1,7 +1,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use aiq_evidence::{AgentKind, ConfigId, Configuration};
+use aiq_evidence::{AgentKind, ConfigId, Configuration, Role};
 use url::Url;
 
 use crate::settings;
@@ -72,6 +72,14 @@ impl Spec {
                 found.push((
                     key,
                     format!("`{key}` takes the name of a variable, such as MY_KEY, not its value"),
+                ));
+            } else if name.starts_with("AIQ_S3_")
+                || name == "AIQ_DATABASE_URL"
+                || Role::ALL.iter().any(|role| role.token_variable() == *name)
+            {
+                found.push((
+                    key,
+                    format!("{name} cannot be passed through: no agent may hold AIQ's own secrets"),
                 ));
             } else if ROOM_VARIABLES.contains(&name.as_str()) {
                 found.push((key, format!("{name} cannot be passed through: each cell has its own")));

@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, Predicate, PrivateKey, PublicKey, Statement, json};
+use crate::{Digest, Predicate, PrivateKey, PublicKey, Statement, Subject, json};
 
 const PAYLOAD_TYPE: &str = "application/vnd.in-toto+json";
 
@@ -40,6 +40,11 @@ impl Envelope {
             payload_type: PAYLOAD_TYPE.into(),
             signatures: [Signature { keyid: key.public().id(), sig }],
         }
+    }
+
+    /// Signs a document about one other, which its digest names.
+    pub fn about<P: Predicate>(name: &str, digest: Digest, document: P, key: &PrivateKey) -> Self {
+        Self::sign(&Statement::new(vec![Subject::new(name, digest)], document), key)
     }
 
     /// The bytes of an envelope's file, unless it is special or too large to be one.

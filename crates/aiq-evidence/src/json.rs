@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::fmt;
+use std::path::Path;
+use std::{fmt, fs};
 
+use miette::miette;
 use serde::de::{self, DeserializeOwned, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -14,6 +16,13 @@ pub const MAX_INTEGER: u64 = (1 << 53) - 1;
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
     serde_json::from_slice::<Unambiguous<false>>(bytes)?;
     serde_json::from_slice(bytes)
+}
+
+/// Reads a stored document that a user named. `what` completes "FILE is not …".
+pub fn load<T: DeserializeOwned>(path: &Path, what: &str, help: &'static str) -> miette::Result<T> {
+    let bytes = fs::read(path).map_err(|error| miette!(help = help, "{}: {error}", path.display()))?;
+    parse(encoding_rs::UTF_8.decode(&bytes).0.as_bytes())
+        .map_err(|error| miette!(help = help, "{} is not {what}: {error}", path.display()))
 }
 
 /// Parses JSON that is judged and never signed: numbers may be of any size, and duplicate keys are refused.

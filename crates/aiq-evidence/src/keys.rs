@@ -2,6 +2,7 @@ use std::fs::{self, DirBuilder};
 use std::io::ErrorKind;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
 use ed25519_dalek::pkcs8::{DecodePrivateKey, EncodePrivateKey, KeypairBytes};
@@ -11,6 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::json::{self, Version};
+use crate::official::Reference;
 use crate::{AtPath, Digest, durable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -18,6 +20,25 @@ use crate::{AtPath, Digest, durable};
 pub enum Role {
     Runner,
     Verifier,
+    Publisher,
+}
+
+impl Role {
+    pub const ALL: [Self; 3] = [Self::Runner, Self::Verifier, Self::Publisher];
+
+    /// The variable that holds the role's token for the gateway.
+    pub fn token_variable(self) -> String {
+        format!("AIQ_{}_TOKEN", self.to_string().to_uppercase())
+    }
+}
+
+impl FromStr for Role {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let named = Self::ALL.into_iter().find(|role| role.to_string().eq_ignore_ascii_case(text.trim()));
+        named.ok_or("a role is runner, verifier or publisher")
+    }
 }
 
 /// An Ed25519 public key, as 64 hexadecimal digits.
@@ -41,6 +62,14 @@ impl TryFrom<String> for PublicKey {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl FromStr for PublicKey {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
         let key =
             hex::decode(text.trim()).ok().and_then(|bytes| VerifyingKey::try_from(bytes.as_slice()).ok());
         key.map(Self).ok_or_else(|| "a public key is 64 hexadecimal digits of an Ed25519 key".into())
@@ -95,12 +124,11 @@ pub struct Trust {
 }
 
 impl Trust {
+    /// Reads a trust file, or the keys of a reference.
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = fs::read(path).at(path)?;
-        json::parse(encoding_rs::UTF_8.decode(&bytes).0.as_bytes()).map_err(|error| {
-            let help = "a trust file is a copy of .aiq/trust.json from the project that made the package";
-            miette!(help = help, "{}: not a trust file: {error}", path.display())
-        })
+        let help = "a trust file is a copy of .aiq/trust.json from the project that made the package";
+        json::load(path, "a trust file", help)
+            .or_else(|error| Reference::load(path).map(|it| it.trust()).or(Err(error)))
     }
 }
 
@@ -133,23 +161,45 @@ impl Keys {
                 created => created.at(&path)?,
             }
         }
-        let (file, trust) = (self.trust_file(), json::pretty(&self.trust()?));
-        if fs::read(&file).ok().as_deref() != Some(trust.as_bytes()) {
-            durable::write(&file, trust.as_bytes()).at(&file)?;
-        }
-        PrivateKey::load(&path)
+        self.existing(role)
     }
 
-    /// The public halves of the keys that exist.
+    /// The role's key, which a reference may have pinned and which is therefore never made here.
+    pub fn existing(&self, role: Role) -> Result<PrivateKey> {
+        let path = self.path(role);
+        if !path.exists() {
+            bail!(help = format!("aiq operator key {role} makes one"), "{} does not exist", path.display());
+        }
+        let key = PrivateKey::load(&path)?;
+        refresh(&path.with_extension("pub"), &(String::from(key.public()) + "\n"))?;
+        refresh(&self.trust_file(), &json::pretty(&self.trust()?))?;
+        Ok(key)
+    }
+
+    /// The public halves of the keys that have been used. It reads no private key.
     pub fn trust(&self) -> Result<Trust> {
         let public = |role| -> Result<Vec<PublicKey>> {
-            let path = Some(self.path(role)).filter(|path| path.exists());
-            path.iter().map(|path| Ok(PrivateKey::load(path)?.public())).collect()
+            let path = Some(self.path(role).with_extension("pub")).filter(|path| path.exists());
+            let read = |path: &PathBuf| {
+                fs::read_to_string(path)
+                    .at(path)?
+                    .parse()
+                    .map_err(|error| miette!("{}: {error}", path.display()))
+            };
+            path.iter().map(read).collect()
         };
         Ok(Trust { version: Version, runners: public(Role::Runner)?, verifiers: public(Role::Verifier)? })
     }
 
-    fn path(&self, role: Role) -> PathBuf {
+    pub fn path(&self, role: Role) -> PathBuf {
         self.state.join("keys").join(format!("{role}.key"))
+    }
+}
+
+fn refresh(file: &Path, text: &str) -> Result<()> {
+    if fs::read(file).is_ok_and(|held| held == text.as_bytes()) {
+        Ok(())
+    } else {
+        durable::write(file, text.as_bytes()).at(file)
     }
 }

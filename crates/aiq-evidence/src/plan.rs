@@ -6,7 +6,7 @@ use miette::IntoDiagnostic;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{AtPath, CellKey, ConfigId, Digest, Prices, TaskId};
+use crate::{AtPath, CellKey, ConfigId, Digest, Prices, SlotId, TaskId};
 
 /// Displays a unit variant under its JSON name.
 macro_rules! display_as_json {
@@ -19,7 +19,7 @@ macro_rules! display_as_json {
     )*};
 }
 
-display_as_json!(Class, SandboxMode, AgentKind, crate::Status, crate::Role);
+display_as_json!(Class, SandboxMode, AgentKind, crate::Status, crate::Role, crate::wire::RunState);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -133,6 +133,7 @@ pub struct Plan {
     pub tasks: Vec<PlannedTask>,
     pub repeats: u32,
     pub adaptive: Option<Adaptive>,
+    pub slot: Option<SlotId>,
 }
 
 impl Plan {

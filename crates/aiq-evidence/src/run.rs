@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::json::Version;
+use crate::official::Permit;
 use crate::{
     Aggregate, Artifacts, Attempt, Bank, Cell, Changes, ConfigId, Digest, Executable, Limits, Outcome, Plan,
     Predicate, Prices, RunId, Status, Time,
@@ -38,6 +39,8 @@ pub struct Run {
     /// Null while cells are pending.
     pub finished_at: Option<Time>,
     pub plan: Plan,
+    /// Null unless the run was admitted under a reference.
+    pub permit: Option<Permit>,
     /// Each runner executable that worked on the run.
     pub runners: Vec<Executable>,
     /// Each set of safety boundaries that was in force.

@@ -46,6 +46,11 @@ impl Subject {
         std::iter::once(Self::new("plan", plan.digest())).chain(files).collect()
     }
 
+    /// The artifacts among a package's subjects.
+    pub fn artifacts(subjects: &[Self]) -> Vec<Digest> {
+        subjects.iter().skip(1).map(Self::digest).collect()
+    }
+
     pub fn digest(&self) -> Digest {
         self.digest.sha256
     }

@@ -1,24 +1,35 @@
 use std::fs;
 use std::path::Path;
 
-use aiq_evidence::{AtPath, Bank, Method, TaskId, durable, json};
+use aiq_evidence::official::Admission;
+use aiq_evidence::{AtPath, Bank, Envelope, Method, TaskId, durable, json};
 use miette::{Result, bail, miette};
 
 use crate::{Table, counted, some_of};
 
 const RECALIBRATE: &str = "fit a bank to results on these tasks with `aiq calibrate RESULTS --out BANK`";
 
+/// Reads a bank, or the one in a signed admission. That signature is checked only for an Official run.
 pub fn load_bank(path: &Path) -> Result<Bank> {
-    let help = "`aiq calibrate RESULTS --out BANK` writes a bank";
-    let bytes = fs::read(path).map_err(|error| miette!(help = help, "{}: {error}", path.display()))?;
-    json::parse(encoding_rs::UTF_8.decode(&bytes).0.as_bytes())
-        .map_err(|error| miette!(help = help, "{} is not a bank: {error}", path.display()))
+    let envelope = Envelope::read_bytes(path).and_then(|bytes| Envelope::parse(&bytes));
+    match envelope {
+        Ok(envelope) => Ok(envelope
+            .peek::<Admission>()
+            .map_err(|error| miette!("{}: {error}", path.display()))?
+            .predicate
+            .bank),
+        Err(_) => load_plain(path),
+    }
+}
+
+fn load_plain(path: &Path) -> Result<Bank> {
+    json::load(path, "a bank", "`aiq calibrate RESULTS --out BANK` writes a bank")
 }
 
 /// Writes a bank. It replaces an earlier bank or an empty file, and nothing else.
 pub fn save_bank(bank: &Bank, path: &Path) -> Result<()> {
     let occupied =
-        fs::metadata(path).is_ok_and(|file| !file.is_file() || (file.len() > 0 && load_bank(path).is_err()));
+        fs::metadata(path).is_ok_and(|file| !file.is_file() || (file.len() > 0 && load_plain(path).is_err()));
     if occupied {
         bail!(help = "give --out the name of a new file", "{} exists and is not a bank", path.display());
     }

@@ -39,6 +39,10 @@ pub struct Labels {
     pub cost: &'static str,
 }
 
+impl Labels {
+    pub const USUAL: Self = Self { time: "runner_observed", tokens: "provider_reported", cost: "estimated" };
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct CellReport {
     pub config: ConfigId,
@@ -81,7 +85,7 @@ impl Report {
             method: plan.method,
             adaptive: table.origin.adaptive,
             executables: executables.collect(),
-            labels: Labels { time: "runner_observed", tokens: "provider_reported", cost: "estimated" },
+            labels: Labels::USUAL,
             configs: plan_order(run, &table).map(|config| configs[config].clone()).collect(),
             cells: run.cells.iter().map(cell).collect(),
         }

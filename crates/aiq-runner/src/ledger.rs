@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use aiq_evidence::json::Version;
+use aiq_evidence::official::Permit;
 use aiq_evidence::{
     Attempt, Bank, Cell, CellKey, ConfigId, Executable, Judgement, Limits, Plan, Preflight, Prices, Run,
     RunId, Status, Time,
@@ -32,6 +33,7 @@ pub struct Beginning {
     pub id: RunId,
     pub started_at: Time,
     pub plan: Plan,
+    pub permit: Option<Permit>,
     pub prices: Prices,
 }
 
@@ -78,7 +80,7 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(Beginning { version, id, started_at, plan, prices }: Beginning) -> Self {
+    pub fn new(Beginning { version, id, started_at, plan, permit, prices }: Beginning) -> Self {
         let tested = plan.configs.iter().filter(|config| config.preflight).map(|config| config.id.clone());
         let untested = tested.clone().collect();
         let preflights =
@@ -91,6 +93,7 @@ impl Ledger {
             started_at,
             finished_at: None,
             plan,
+            permit,
             runners: Vec::new(),
             limits: Vec::new(),
             prices,

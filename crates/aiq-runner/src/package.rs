@@ -1,9 +1,11 @@
-//! Signs a finished run's folder of artifacts, and reads it back.
+//! Signs a finished run's folder of artifacts, reads it back, and hands it on.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
+use aiq_client::Gateway;
+use aiq_evidence::wire::Submission;
 use aiq_evidence::{
     ARTIFACTS_FOLDER, Artifacts, AtPath, Digest, ENVELOPE_FILE, Envelope, PrivateKey, Run, Statement,
     Subject, durable,
@@ -11,7 +13,7 @@ use aiq_evidence::{
 use miette::{IntoDiagnostic, Result, miette};
 
 /// Turns `work` into `package` in one rename, so a package is whole or absent.
-pub fn sign(run: Run, work: &Path, package: &Path, key: &PrivateKey) -> Result<Run> {
+pub fn sign(run: Run, work: &Path, package: &Path, key: &PrivateKey) -> Result<()> {
     let artifacts = Artifacts::at(work.join(ARTIFACTS_FOLDER));
     let named = run.artifacts(&artifacts)?;
     // An interrupted attempt or write leaves files that no record names.
@@ -21,8 +23,7 @@ pub fn sign(run: Run, work: &Path, package: &Path, key: &PrivateKey) -> Result<R
     let file = work.join(ENVELOPE_FILE);
     durable::write(&file, &Envelope::sign(&statement, key).to_bytes()).at(&file)?;
     fs::rename(work, package).at(package)?;
-    durable::sync_folder(package.parent().expect("a package lies in its run's folder")).at(package)?;
-    Ok(statement.predicate)
+    durable::sync_folder(package.parent().expect("a package lies in its run's folder")).at(package)
 }
 
 fn keep_only(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<()> {
@@ -41,6 +42,15 @@ pub fn read(package: &Path) -> Result<(Run, Digest)> {
     let bytes = Envelope::read_bytes(&file).map_err(|error| miette!(error))?;
     let statement = Envelope::parse(&bytes).and_then(|envelope| envelope.peek::<Run>());
     Ok((statement.map_err(|error| miette!("{}: {error}", file.display()))?.predicate, Digest::of(bytes)))
+}
+
+/// Hands a package to a gateway. It goes on from wherever an earlier try ended.
+pub fn submit(package: &Path, gateway: &Gateway) -> Result<Submission> {
+    let bytes = Envelope::read_bytes(&package.join(ENVELOPE_FILE)).map_err(|error| miette!(error))?;
+    let statement = Envelope::parse(&bytes).and_then(|envelope| envelope.peek::<Run>());
+    let digests =
+        Subject::artifacts(&statement.map_err(|error| miette!("{}: {error}", package.display()))?.subject);
+    Ok(gateway.submit(&bytes, &Artifacts::at(package.join(ARTIFACTS_FOLDER)), &digests)?)
 }
 
 /// Writes a package as a tar archive. The same package always gives the same bytes.

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 
 use aiq_agents::{Agent, Spec};
+use aiq_evidence::official::Purpose;
 use aiq_evidence::{
-    Adaptive, AgentKind, Bank, Class, ConfigId, Digest, Method, Plan, SandboxMode, Seal, TaskId,
+    Adaptive, AgentKind, Bank, Class, ConfigId, Digest, Method, Plan, PublicKey, SandboxMode, Seal, SlotId,
+    TaskId, Time,
 };
 use aiq_tasks::toml_file::suggestion;
 use aiq_tasks::{Corpus, Task, sealing};
@@ -12,6 +14,7 @@ use globset::Glob;
 use miette::{Result, bail, miette};
 
 use crate::Project;
+use crate::official::Charter;
 
 /// More cells than this would not fit one envelope.
 const MAX_CELLS: usize = 500_000;
@@ -26,11 +29,23 @@ pub struct Selection {
     pub tasks: Vec<String>,
     pub repeats: u32,
     pub adaptive: Option<u32>,
+    /// Left out, an Official run takes the current one.
+    pub slot: Option<SlotId>,
+    /// Makes a calibration a qualification, for this verifier to attest.
+    pub qualifier: Option<PublicKey>,
 }
 
 impl Selection {
     pub fn everything(class: Class) -> Self {
-        Self { class, only: Vec::new(), tasks: Vec::new(), repeats: 1, adaptive: None }
+        Self {
+            class,
+            only: Vec::new(),
+            tasks: Vec::new(),
+            repeats: 1,
+            adaptive: None,
+            slot: None,
+            qualifier: None,
+        }
     }
 }
 
@@ -40,14 +55,23 @@ pub struct Planned {
     pub corpus: Corpus,
     pub plan: Plan,
     pub bank: Option<Bank>,
-    /// The corpus's seal, in an Official run.
+    pub charter: Option<Charter>,
+    /// The corpus's seal, in a run under a reference.
     pub seal: Option<Seal>,
     pub(crate) agents: HashMap<ConfigId, Box<dyn Agent>>,
     positions: HashMap<TaskId, usize>,
 }
 
 impl Planned {
-    pub fn new(project: Project, corpus: Corpus, selection: &Selection) -> Result<Self> {
+    pub fn new(mut project: Project, corpus: Corpus, selection: &Selection) -> Result<Self> {
+        let charter = Charter::of(&project, selection)?;
+        if let Some(charter) = charter.as_ref().filter(|charter| charter.purpose != Purpose::Official) {
+            // A bank comes from a calibration, and never goes into one.
+            project.bank = None;
+            project.configs.retain(|spec| {
+                selection.qualifier.is_none() || charter.reference.qualification.contains(&spec.id)
+            });
+        }
         let specs = pick(&project.configs, |spec| spec.id.as_str(), &selection.only, "configuration")?;
         let tasks = pick(corpus.tasks(), |task| task.id.as_str(), &selection.tasks, "task")?;
         let method = Method::current(corpus.digest());
@@ -68,8 +92,11 @@ impl Planned {
             check_strict(selection, is_whole, &specs)?;
         }
         let is_official = selection.class == Class::Official;
-        let seal =
-            is_official.then(|| check_official(&project, &corpus, bank.as_ref(), &specs)).transpose()?;
+        if is_official {
+            check_official(&project, &corpus, bank.as_ref(), &specs)?;
+        }
+        let seal = charter.as_ref().map(|_| project.state.official_seal(&corpus)).transpose()?;
+        let current = || SlotId::at(Time::now(), &charter.as_ref().filter(|_| is_official)?.reference.slots);
         let agents = specs.iter().map(|spec| aiq_agents::prepare(spec)).collect::<Result<Vec<_>>>()?;
         let plan = Plan {
             class: selection.class,
@@ -82,6 +109,7 @@ impl Planned {
                 .adaptive
                 .map(|count| adaptive(count, tasks.len(), bank.as_ref()))
                 .transpose()?,
+            slot: selection.slot.or_else(current),
         };
         if plan.size() > MAX_CELLS {
             let help = "lower --repeat, or split the run with --only or --task";
@@ -89,7 +117,11 @@ impl Planned {
         }
         let agents = plan.configs.iter().map(|config| config.id.clone()).zip(agents).collect();
         let positions = corpus.tasks().iter().map(|task| task.id.clone()).zip(0..).collect();
-        Ok(Self { project, corpus, plan, bank, seal, agents, positions })
+        let planned = Self { project, corpus, plan, bank, charter, seal, agents, positions };
+        if let Some((charter, seal)) = planned.charter.as_ref().zip(planned.seal.as_ref()) {
+            charter.check(&planned, seal)?;
+        }
+        Ok(planned)
     }
 
     pub(crate) fn task(&self, id: &TaskId) -> &Task {
@@ -146,7 +178,7 @@ fn check_strict(selection: &Selection, is_whole: bool, specs: &[&Spec]) -> Resul
     Ok(())
 }
 
-fn check_official(project: &Project, corpus: &Corpus, bank: Option<&Bank>, specs: &[&Spec]) -> Result<Seal> {
+fn check_official(project: &Project, corpus: &Corpus, bank: Option<&Bank>, specs: &[&Spec]) -> Result<()> {
     let sandbox = project.isolation.mode();
     if sandbox == SandboxMode::None {
         bail!(help = "remove sandbox = \"none\" from aiq.toml", "an Official run needs the sandbox");
@@ -156,13 +188,12 @@ fn check_official(project: &Project, corpus: &Corpus, bank: Option<&Bank>, specs
             bail!(help = "run it in a practice run", "{} is barred from Official runs: {bar}", spec.id);
         }
     }
-    let seal = project.state.official_seal(corpus)?;
+    project.state.official_seal(corpus)?;
     if !bank.is_some_and(|bank| bank.method.is_some() && bank.failed_gates.is_empty()) {
         bail!(
-            help =
-                "fit one to a calibration run with aiq calibrate RUN --out BANK, and set `bank` in aiq.toml",
+            help = "set `bank` in aiq.toml to the file that aiq verifier admit-calibration wrote",
             "an Official run needs a bank of this corpus that passed every gate"
         );
     }
-    Ok(seal)
+    project.reference().map(drop)
 }

@@ -4,13 +4,15 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use aiq_agents::{Rates, Spec};
+use aiq_client::{Address, Gateway};
 use aiq_evidence::json::MAX_INTEGER;
-use aiq_evidence::{AgentKind, ConfigId, Limits, LongContext, Price, Prices, Problems};
+use aiq_evidence::official::Reference;
+use aiq_evidence::{AgentKind, ConfigId, Configuration, Limits, LongContext, Price, Prices, Problems, Role};
 use aiq_sandbox::{Isolation, Sandbox};
 use aiq_tasks::Corpus;
 use aiq_tasks::toml_file::{self, Table, suggestion};
 use jiff::civil;
-use miette::{Result, bail};
+use miette::{Result, bail, miette};
 
 use crate::State;
 
@@ -33,6 +35,8 @@ pub struct Project {
     pub corpus: PathBuf,
     pub jobs: u32,
     pub bank: Option<PathBuf>,
+    pub reference: Option<PathBuf>,
+    pub gateway: Option<Address>,
     pub isolation: Isolation,
     pub max_cost_usd: Option<f64>,
     pub limits: Limits,
@@ -50,6 +54,8 @@ impl Project {
             corpus: file.with_file_name("tasks"),
             jobs: 4,
             bank: None,
+            reference: None,
+            gateway: None,
             isolation: Isolation::Required,
             max_cost_usd: None,
             limits: Limits::default(),
@@ -85,16 +91,38 @@ impl Project {
         }
     }
 
-    /// The settings that a verifier needs, from a file that may be absent and whose agents need not be present.
+    /// The settings that a verifier or a publisher needs, from a file that may be absent and whose agents need not be present.
     pub fn for_replay(file: &Path) -> Result<Self> {
         let mut project = Self::defaults(file);
         if file.exists() {
             toml_file::read(file, |root| {
                 project.read_sandbox(root);
+                project.read_instance(file, root);
                 Some(())
             })?;
         }
         Ok(project)
+    }
+
+    /// The configurations with their executables hashed.
+    pub fn matrix(&self) -> Result<Vec<Configuration>> {
+        self.configs.iter().map(|spec| Ok(aiq_agents::prepare(spec)?.configuration())).collect()
+    }
+
+    pub fn reference(&self) -> Result<Reference> {
+        let help = "set `reference` in aiq.toml; aiq operator reference writes one";
+        Reference::load(
+            self.reference.as_ref().ok_or_else(|| miette!(help = help, "this needs a reference"))?,
+        )
+    }
+
+    /// The gateway, with this role's token.
+    pub fn gateway(&self, role: Role) -> Result<Gateway> {
+        let help = "set `gateway` in aiq.toml to its address";
+        Gateway::as_role(
+            self.gateway.as_ref().ok_or_else(|| miette!(help = help, "this needs a gateway"))?,
+            role,
+        )
     }
 
     /// A sandbox that conceals the corpus and this project's state.
@@ -113,6 +141,8 @@ impl Project {
             "corpus",
             "jobs",
             "bank",
+            "reference",
+            "gateway",
             "matrix",
             "sandbox",
             "max_cost_usd",
@@ -126,7 +156,7 @@ impl Project {
         let path = |key| root.get::<String>(key).map(|written| aiq_agents::resolve(folder, written));
         let mut project = Self::defaults(file);
         project.read_sandbox(root);
-        project.corpus = path("corpus").unwrap_or(project.corpus);
+        project.read_instance(file, root);
         project.bank = path("bank");
         if let Some(bank) = project.bank.as_ref().filter(|bank| !bank.is_file()) {
             root.problem(
@@ -145,6 +175,15 @@ impl Project {
             root.table("schedule").and_then(|table| schedule(&table)).unwrap_or(project.schedule);
         project.configs = configs(root, folder);
         project
+    }
+
+    fn read_instance(&mut self, file: &Path, root: &Table) {
+        let folder = file.parent().unwrap_or(Path::new(""));
+        let path = |key| root.get::<String>(key).map(|written| aiq_agents::resolve(folder, written));
+        self.corpus = path("corpus").unwrap_or(self.corpus.clone());
+        self.reference = path("reference");
+        self.gateway =
+            root.get::<String>("gateway").and_then(|text| root.accept("gateway", text.parse::<Address>()));
     }
 
     fn read_sandbox(&mut self, root: &Table) {

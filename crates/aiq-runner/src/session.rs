@@ -1,21 +1,24 @@
-//! One invocation's work on a run: begin or resume it, dispatch it, and sign it once nothing is pending.
+//! One invocation's hold on a run, which it begins or resumes.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use aiq_agents::{Agent, Spec};
 use aiq_evidence::json::Version;
+use aiq_evidence::official::{Ground, Permit, Standing};
+use aiq_evidence::wire::Application;
 use aiq_evidence::{
-    ARTIFACTS_FOLDER, AgentKind, Artifacts, AtPath, Executable, Plan, Role, Run, RunId, Status, Time, durable,
+    ARTIFACTS_FOLDER, AgentKind, Artifacts, AtPath, Class, Plan, Role, RunId, Status, Time, durable,
 };
 use aiq_sandbox::Sandbox;
+use aiq_tasks::Corpus;
 use miette::{Result, WrapErr, bail, miette};
 
-use crate::dispatch::Dispatcher;
 use crate::journal::{JOURNAL_FILE, Journal};
-use crate::ledger::{Beginning, Record};
+use crate::ledger::Beginning;
+use crate::official::{Copies, Receipts, Step};
 use crate::state::{PACKAGE_FOLDER, WORK_FOLDER};
-use crate::worker::Worker;
-use crate::{Control, Event, Hold, Planned, State, package};
+use crate::{Control, Planned, Project, Selection, State};
 
 /// The unfinished runs of a project, as one plan sees them.
 #[derive(Debug, Default)]
@@ -42,19 +45,11 @@ impl Resumable {
     }
 }
 
-/// Where a run stands when an invocation has done what it can.
-pub struct Finish {
-    pub run: Run,
-    /// Null while cells are pending.
-    pub package: Option<PathBuf>,
-    pub holds: Vec<Hold>,
-}
-
 /// A run whose journal this process holds.
 pub struct Session {
     pub resumable: Resumable,
-    folder: PathBuf,
-    journal: Journal,
+    pub(crate) folder: PathBuf,
+    pub(crate) journal: Journal,
 }
 
 impl Planned {
@@ -93,57 +88,107 @@ impl Planned {
 }
 
 impl Session {
-    /// Resumes the unfinished run of this plan, or begins one.
+    /// Resumes the unfinished run of this plan, or begins one, if it has all that it will need.
     pub fn open(planned: &Planned, sandbox: &Sandbox, control: &Control) -> Result<Self> {
         let state = &planned.project.state;
         state.create()?;
-        state.keys().private(Role::Runner)?;
+        match &planned.charter {
+            None => drop(state.keys().private(Role::Runner)?),
+            Some(charter) => {
+                let key = state.keys().existing(Role::Runner)?.public();
+                charter.reference.key(key.id(), Role::Runner, Standing::Active)?;
+            }
+        }
+        Self::enter(planned, sandbox, Some(control))
+    }
+
+    /// The same for a run whose steps are taken apart, so it needs no signing key and no provider's credential.
+    pub fn admit(planned: &Planned, sandbox: &Sandbox) -> Result<Self> {
+        Self::enter(planned, sandbox, None)
+    }
+
+    /// Takes up an unfinished run by its name.
+    pub fn resume(state: &State, name: &str) -> Result<Self> {
+        let folder = state.runs_folder().join(state.find(name)?.run.id.as_str());
         let _held = state.lock()?;
+        if !folder.join(JOURNAL_FILE).exists() {
+            bail!(
+                help = "aiq runner submit hands it on",
+                "the run at {} is signed, and a package is made once",
+                folder.display()
+            );
+        }
+        Ok(Self {
+            resumable: Resumable::default(),
+            journal: Journal::open(&folder.join(JOURNAL_FILE))?,
+            folder,
+        })
+    }
+
+    /// The run's own plan, made again from the project as it is now, with its agents ready to start.
+    pub fn replan(&self, project: Project, corpus: Corpus, control: &Control) -> Result<(Planned, Sandbox)> {
+        let Plan { class, repeats, slot, .. } = self.journal.ledger().run().plan;
+        let qualifier = self.permit().and_then(|permit| permit.purpose.qualifier());
+        let planned = Planned::new(
+            project,
+            corpus,
+            &Selection { repeats, slot, qualifier, ..Selection::everything(class) },
+        )?;
+        let sandbox = planned.project.sandbox(&planned.corpus)?;
+        planned.check_ready(&sandbox, control, Some(&self.journal))?;
+        Ok((planned, sandbox))
+    }
+
+    fn enter(planned: &Planned, sandbox: &Sandbox, control: Option<&Control>) -> Result<Self> {
+        let state = &planned.project.state;
+        let is_official = planned.plan.class == Class::Official;
+        let gateway = is_official.then(|| planned.project.gateway(Role::Runner)).transpose()?;
+        let held = state.lock()?;
         let resumable = Resumable::find(state, &planned.plan)?;
         let resumed = resumable.same_plan.as_ref().map(|id| state.runs_folder().join(id.as_str()));
         let journal = resumed.as_ref().map(|folder| Journal::open(&folder.join(JOURNAL_FILE))).transpose()?;
-        planned.check_ready(sandbox, control, journal.as_ref())?;
-        let (folder, journal) = resumed.zip(journal).map_or_else(|| begin(planned), Ok)?;
-        Ok(Self { resumable, folder, journal })
+        control.map_or(Ok(()), |control| planned.check_ready(sandbox, control, journal.as_ref()))?;
+        let (folder, journal) = resumed.zip(journal).map_or_else(|| begin(planned, sandbox), Ok)?;
+        drop(held);
+        let session = Self { resumable, folder, journal };
+        if let Some(permit) = session.permit()
+            && session.receipt(Step::AdmitPermissions)?.is_none()
+        {
+            Copies::of(planned, &session.folder)?;
+            // The journal comes first, so a lost answer is asked for again and never costs the slot.
+            let application = Application { permit, plan: planned.plan.clone() };
+            let registered = gateway.map(|gateway| gateway.register(&application)).transpose();
+            // A refused run has bought nothing. A refused token does not tell whether an earlier try got through.
+            if let Err(aiq_client::Error::Refused(refusal)) = &registered
+                && !matches!(refusal.code, Ground::Unauthenticated | Ground::WrongRole)
+            {
+                fs::remove_dir_all(&session.folder).at(&session.folder)?;
+            }
+            registered?;
+            session.finish(Step::AdmitPermissions)?;
+        }
+        Ok(session)
     }
 
     pub fn id(&self) -> RunId {
         self.journal.ledger().run().id.clone()
     }
 
-    pub fn work(
-        &self,
-        planned: &Planned,
-        sandbox: &Sandbox,
-        control: &Control,
-        observe: &mut dyn FnMut(Event),
-    ) -> Result<Finish> {
-        let package = self.folder.join(PACKAGE_FOLDER);
-        if package.exists() {
-            return Ok(Finish { run: package::read(&package)?.0, package: Some(package), holds: Vec::new() });
-        }
-        let (journal, work) = (&self.journal, self.folder.join(WORK_FOLDER));
-        let (runner, bank) = (Executable::current()?, planned.bank.clone());
-        journal.append(Record::Opened { runner, limits: sandbox.limits(), bank })?;
-        let (artifacts, prices) =
-            (Artifacts::at(work.join(ARTIFACTS_FOLDER)), journal.ledger().run().prices.clone());
-        let worker = Worker { planned, sandbox, journal, artifacts: &artifacts, prices: &prices };
-        let holds = Dispatcher::new(worker, control, observe).run()?;
+    pub fn permit(&self) -> Option<Permit> {
+        self.journal.ledger().run().permit.clone()
+    }
 
-        let mut run = journal.ledger().run().clone();
-        if run.count(Status::Pending) > 0 {
-            explain(&mut run, &holds);
-            return Ok(Finish { run, package: None, holds });
-        }
-        run.finished_at = Some(Time::now());
-        run.aggregates = aiq_measure::aggregates(&run);
-        let run = package::sign(run, &work, &package, &planned.project.state.keys().private(Role::Runner)?)?;
-        Ok(Finish { run, package: Some(package), holds: Vec::new() })
+    pub(crate) fn receipts(&self) -> Option<Receipts> {
+        self.permit().map(|permit| Receipts::new(&self.folder, permit.digest()))
+    }
+
+    pub(crate) fn is_signed(&self) -> bool {
+        self.folder.join(PACKAGE_FOLDER).exists()
     }
 
     /// Call this last, once the result is delivered: until then the same command repeats the result for free.
     pub fn close(self) -> Result<()> {
-        if self.folder.join(PACKAGE_FOLDER).exists() { self.journal.close() } else { Ok(()) }
+        if self.is_signed() { self.journal.close() } else { Ok(()) }
     }
 }
 
@@ -155,27 +200,17 @@ pub(crate) fn check_agent(agent: &dyn Agent, spec: &Spec, sandbox: &Sandbox) -> 
         .wrap_err_with(|| format!("{} cannot run", spec.id))
 }
 
-fn begin(planned: &Planned) -> Result<(PathBuf, Journal)> {
+fn begin(planned: &Planned, sandbox: &Sandbox) -> Result<(PathBuf, Journal)> {
     let (runs, started_at) = (planned.project.state.runs_folder(), Time::now());
     let random = getrandom::u32().map_err(|error| miette!("no randomness for a run's id: {error}"))?;
     let id = RunId::new(format!("{}{:05x}", started_at.0.strftime("%Y%m%d-%H%M%S-%3f"), random >> 12));
+    let permit =
+        planned.charter.as_ref().map(|charter| charter.permit(planned, sandbox, id.clone())).transpose()?;
     let folder = runs.join(id.as_str());
     let artifacts = Artifacts::create(folder.join(WORK_FOLDER).join(ARTIFACTS_FOLDER))?;
     let above = artifacts.folder().ancestors().skip(1).take(4);
     above.into_iter().try_for_each(|folder: &Path| durable::sync_folder(folder).at(folder))?;
     let (plan, prices) = (planned.plan.clone(), planned.project.prices.clone());
-    let beginning = Beginning { version: Version, id, started_at, plan, prices };
+    let beginning = Beginning { version: Version, id, started_at, plan, permit, prices };
     Journal::create(&folder.join(JOURNAL_FILE), beginning).map(|journal| (folder, journal))
-}
-
-/// Gives pending cells the evaluator fault that holds them up.
-fn explain(run: &mut Run, holds: &[Hold]) {
-    for hold in holds {
-        let Hold::Evaluator { task, .. } = hold else { continue };
-        for cell in
-            run.cells.iter_mut().filter(|cell| cell.status == Status::Pending && cell.key.task == *task)
-        {
-            cell.reason = Some(hold.to_string());
-        }
-    }
 }

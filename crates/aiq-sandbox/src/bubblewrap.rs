@@ -46,6 +46,7 @@ pub fn arguments(room: &Room, etc: &Path, rules: &[(PathBuf, Rule)], step: &Step
         match rule {
             Rule::Read => add("--ro-bind", &[path, path]),
             Rule::Hide => add("--tmpfs", &[path]),
+            Rule::StandIn(copy) => add("--ro-bind", &[copy, path]),
             Rule::Alias(real) => add("--symlink", &[real, path]),
         }
     }

@@ -12,6 +12,8 @@ pub enum Rule {
     Hide,
     /// The path is another name for a readable one.
     Alias(PathBuf),
+    /// The readable file is replaced by this copy.
+    StandIn(PathBuf),
 }
 
 #[derive(Clone, Debug, Default)]

@@ -46,6 +46,7 @@ pub struct Sandbox {
     policy: Policy,
     rules: Vec<(PathBuf, Rule)>,
     toolchains: Vec<PathBuf>,
+    stand_ins: Mutex<Vec<(PathBuf, PathBuf)>>,
     search_path: OsString,
     pub(crate) engine: Engine,
     pub(crate) env: Vec<(String, OsString)>,
@@ -82,6 +83,7 @@ impl Sandbox {
             limits,
             rooms: AtomicU64::new(0),
             toolchains: added.map(|(path, _)| path.clone()).collect(),
+            stand_ins: Mutex::default(),
             engine: Engine::prepare(mode, scratch.path())?,
             env: [("PATH".into(), search_path.clone()), ("LANG".into(), LANGUAGE.into())]
                 .into_iter()
@@ -114,12 +116,20 @@ impl Sandbox {
     /// Where a step would find a program.
     pub fn which(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
         let mut found = which::which_in_global(program, Some(&self.search_path)).ok()?;
-        found.find(|path| self.mode == SandboxMode::None || self.shows(path))
+        found.find(|path| self.mode == SandboxMode::None || shows(&self.rules, path))
     }
 
     /// Refuses extra read-only paths that are missing or would expose too much.
     pub fn check_readable(&self, paths: &[PathBuf]) -> Result<()> {
         self.rules_with(paths).map(drop)
+    }
+
+    /// Under bubblewrap, a step that can read one of these files gets its copy instead. Each pair is a real path
+    /// and its copy.
+    pub fn stand_in(&self, copies: Vec<(PathBuf, PathBuf)>) {
+        if self.mode == SandboxMode::Bubblewrap {
+            *self.stand_ins.lock().expect("no holder panics") = copies;
+        }
     }
 
     pub fn room(&self) -> Result<Room<'_>> {
@@ -136,18 +146,19 @@ impl Sandbox {
     }
 
     pub(crate) fn rules_with(&self, read: &[PathBuf]) -> Result<Vec<(PathBuf, Rule)>> {
-        if read.is_empty() || self.mode == SandboxMode::None {
-            return Ok(self.rules.clone());
+        let mut rules = if read.is_empty() || self.mode == SandboxMode::None {
+            self.rules.clone()
+        } else {
+            let mut policy = self.policy.clone();
+            read.iter().try_for_each(|path| policy.allow(path))?;
+            policy.rules()
+        };
+        for (file, copy) in self.stand_ins.lock().expect("no holder panics").iter() {
+            if shows(&rules, file) {
+                rules.push((file.clone(), Rule::StandIn(copy.clone())));
+            }
         }
-        let mut policy = self.policy.clone();
-        read.iter().try_for_each(|path| policy.allow(path))?;
-        Ok(policy.rules())
-    }
-
-    fn shows(&self, path: &Path) -> bool {
-        let Ok(real) = path.canonicalize() else { return false };
-        let rule = self.rules.iter().rev().find(|(above, _)| real.starts_with(above));
-        rule.is_some_and(|(_, rule)| *rule == Rule::Read)
+        Ok(rules)
     }
 
     fn prove(&self) -> Result<()> {
@@ -165,6 +176,12 @@ impl Sandbox {
         };
         bail!(help = help, "the sandbox does not start: {cause}")
     }
+}
+
+fn shows(rules: &[(PathBuf, Rule)], path: &Path) -> bool {
+    let Ok(real) = path.canonicalize() else { return false };
+    let rule = rules.iter().rev().find(|(above, _)| real.starts_with(above));
+    rule.is_some_and(|(_, rule)| *rule == Rule::Read)
 }
 
 const LANGUAGE: &str = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };

@@ -59,7 +59,7 @@ pub fn arguments(writable: &[PathBuf], rules: &[(PathBuf, Rule)], step: &Step) -
             Rule::Read => add(&format!("allow {READ}"), path),
             Rule::Hide => add(&format!("deny {READ}"), path),
             // Seatbelt judges real paths.
-            Rule::Alias(_) => {}
+            Rule::Alias(_) | Rule::StandIn(_) => {}
         }
     }
     if let Some(hidden) = &step.hidden {

@@ -100,7 +100,7 @@ impl Task {
         Ok((self.verdict(findings.into_values(), started), usage))
     }
 
-    pub(crate) fn require_runtime(&self, sandbox: &Sandbox) -> Result<()> {
+    pub fn require_runtime(&self, sandbox: &Sandbox) -> Result<()> {
         let Some(program) = self.missing_runtime(sandbox) else { return Ok(()) };
         let help = format!("install {program}, or put its folder on PATH");
         bail!(help = help, "the task {} needs `{program}`, which is not on PATH in the sandbox", self.id)

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use aiq_evidence::{ARTIFACTS_FOLDER, AtPath, Digest, ENVELOPE_FILE};
 use tar::{Archive, EntryType};
 
-use crate::failure::{Cause, Failure, require};
+use crate::failure::{Because, Cause, Failure, require};
 
 /// Gives the package's folder, which is `into`. The files may lie in one top folder, as `tar -cf` leaves them.
 pub fn unpack(archive: &Path, into: &Path) -> Result<PathBuf, Failure> {

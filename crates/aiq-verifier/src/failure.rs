@@ -1,23 +1,8 @@
+pub use aiq_evidence::official::Cause;
 use serde::Serialize;
 
-/// The part of a package that did not hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Cause {
-    Archive,
-    Envelope,
-    Signer,
-    Artifacts,
-    Corpus,
-    Method,
-    Plan,
-    Cells,
-    Transcript,
-    Score,
-    Aggregates,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error, miette::Diagnostic)]
+#[error("the package is rejected: {reason}")]
 pub struct Rejection {
     pub cause: Cause,
     pub reason: String,
@@ -29,8 +14,12 @@ pub enum Failure {
     Undecided(miette::Report),
 }
 
-impl Cause {
-    pub(crate) fn because(self, reason: impl ToString) -> Failure {
+pub trait Because {
+    fn because(self, reason: impl ToString) -> Failure;
+}
+
+impl Because for Cause {
+    fn because(self, reason: impl ToString) -> Failure {
         Failure::Rejected(Rejection { cause: self, reason: reason.to_string() })
     }
 }
@@ -45,7 +34,7 @@ impl From<miette::Report> for Failure {
 macro_rules! require {
     ($condition:expr, $cause:ident, $($reason:tt)+) => {
         if !$condition {
-            return Err($crate::failure::Cause::$cause.because(format!($($reason)+)));
+            return Err($crate::failure::Because::because($crate::failure::Cause::$cause, format!($($reason)+)));
         }
     };
 }

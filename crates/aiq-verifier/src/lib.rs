@@ -5,51 +5,91 @@
 
 mod archive;
 mod failure;
+mod official;
 mod replay;
+mod rescore;
 mod seal;
 mod shape;
+mod work;
 
 use std::path::Path;
 
 use aiq_evidence::json::Version;
 use aiq_evidence::{
-    Attestation, Envelope, Executable, Independence, Keys, Role, Statement, Subject, Time, Trust,
+    Artifacts, Attestation, Digest, ENVELOPE_FILE, Envelope, Executable, Independence, Keys, PrivateKey,
+    PublicKey, Run, Time, Trust, insist,
 };
 use aiq_sandbox::Sandbox;
 use aiq_tasks::Corpus;
 use miette::Result;
+use tempfile::TempDir;
 
 pub use crate::failure::{Cause, Rejection};
 use crate::failure::{Failure, require};
+pub use crate::official::{Authority, Build};
 use crate::replay::Replay;
+pub use crate::rescore::Rescore;
 use crate::seal::Opened;
+pub use crate::work::Worked;
 
 pub struct Verifier<'a> {
     pub corpus: &'a Corpus,
     /// Whose packages are accepted.
     pub trust: &'a Trust,
-    /// The project whose verifier key signs.
+    /// The verifier's own project. A package of its runner is only self-verified.
     pub keys: &'a Keys,
     pub sandbox: &'a Sandbox,
     pub jobs: usize,
 }
 
-pub enum Verification {
-    Attested { attestation: Box<Attestation>, envelope: Envelope },
-    Rejected(Rejection),
+/// A package whose every figure has been derived again.
+pub struct Replayed {
+    pub run: Run,
+    /// Of its envelope.
+    pub digest: Digest,
+    signer: PublicKey,
+    answers: u64,
+    artifacts: Artifacts,
+    _unpacked: TempDir,
 }
 
 impl Verifier<'_> {
-    /// Takes a package's folder or its tar archive. An error means that no verdict could be reached.
-    pub fn verify(&self, package: &Path) -> Result<Verification> {
-        match self.attest(package) {
-            Ok(attested) => Ok(attested),
-            Err(Failure::Rejected(rejection)) => Ok(Verification::Rejected(rejection)),
+    /// Takes a package's folder or its tar archive. The outer error means that no verdict could be reached.
+    pub fn replay(&self, package: &Path) -> Result<Result<Replayed, Rejection>> {
+        match self.derive(package) {
+            Ok(replayed) => Ok(Ok(replayed)),
+            Err(Failure::Rejected(rejection)) => Ok(Err(rejection)),
             Err(Failure::Undecided(error)) => Err(error),
         }
     }
 
-    fn attest(&self, package: &Path) -> Result<Verification, Failure> {
+    pub fn attest(&self, replayed: &Replayed, key: &PrivateKey) -> Result<(Attestation, Envelope)> {
+        let Replayed { run, digest, signer, answers, .. } = replayed;
+        insist!(
+            key.public() != *signer,
+            WrongRole,
+            "one key in two roles: the package is signed with this verifier's own key"
+        );
+        let is_own = self.keys.trust()?.runners.contains(signer);
+        let attestation = Attestation {
+            version: Version,
+            run: run.id.clone(),
+            class: run.plan.class,
+            package: *digest,
+            method: run.plan.method,
+            runner_key: *signer,
+            verifier_key: key.public(),
+            verifier: Executable::current()?,
+            sandbox: self.sandbox.mode(),
+            independence: if is_own { Independence::SelfVerified } else { Independence::SeparateKeys },
+            verified_at: Time::now(),
+            replayed: *answers,
+            aggregates: run.aggregates.clone(),
+        };
+        Ok((attestation.clone(), Envelope::about(ENVELOPE_FILE, *digest, attestation, key)))
+    }
+
+    fn derive(&self, package: &Path) -> Result<Replayed, Failure> {
         let unpacked = self.sandbox.scratch_folder()?;
         let folder =
             if package.is_dir() { package.into() } else { archive::unpack(package, unpacked.path())? };
@@ -57,7 +97,7 @@ impl Verifier<'_> {
         shape::check_method(&run, self.corpus)?;
         shape::check_cells(&run)?;
         let replay = Replay { run: &run, artifacts: &artifacts, corpus: self.corpus, sandbox: self.sandbox };
-        let replayed = replay.all(self.jobs)?;
+        let answers = replay.all(self.jobs)?;
         let aggregates = aiq_measure::aggregates(&run);
         require!(
             aggregates.len() == run.aggregates.len(),
@@ -72,27 +112,6 @@ impl Verifier<'_> {
                 "the aggregates of {config} do not follow from its cells"
             );
         }
-
-        let key = self.keys.private(Role::Verifier)?;
-        require!(key.public() != signer, Signer, "the package is signed with this verifier's own key");
-        let is_own = self.keys.trust()?.runners.contains(&signer);
-        let attestation = Attestation {
-            version: Version,
-            run: run.id,
-            class: run.plan.class,
-            package: digest,
-            method: run.plan.method,
-            runner_key: signer,
-            verifier_key: key.public(),
-            verifier: Executable::current()?,
-            sandbox: self.sandbox.mode(),
-            independence: if is_own { Independence::SelfVerified } else { Independence::SeparateKeys },
-            verified_at: Time::now(),
-            replayed,
-            aggregates,
-        };
-        let statement = Statement::new(vec![Subject::new(aiq_evidence::ENVELOPE_FILE, digest)], attestation);
-        let envelope = Envelope::sign(&statement, &key);
-        Ok(Verification::Attested { attestation: Box::new(statement.predicate), envelope })
+        Ok(Replayed { run, digest, signer, answers, artifacts, _unpacked: unpacked })
     }
 }

@@ -13,7 +13,7 @@ use aiq_sandbox::Sandbox;
 use aiq_tasks::{Corpus, Task, Verdict};
 use miette::{WrapErr, miette};
 
-use crate::failure::{Cause, Failure, require};
+use crate::failure::{Because, Cause, Failure, require};
 
 pub struct Replay<'a> {
     pub run: &'a Run,

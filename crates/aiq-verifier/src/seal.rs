@@ -8,7 +8,7 @@ use aiq_evidence::{
     ARTIFACTS_FOLDER, Artifacts, AtPath, Digest, ENVELOPE_FILE, Envelope, PublicKey, Run, Subject, Trust,
 };
 
-use crate::failure::{Cause, Failure, require};
+use crate::failure::{Because, Cause, Failure, require};
 
 pub struct Opened {
     pub run: Run,
@@ -38,7 +38,7 @@ pub fn open(package: &Path, trust: &Trust) -> Result<Opened, Failure> {
         require!(is_bound, Artifacts, "the package holds {name:?}, which the signature does not cover");
     }
     let artifacts = Artifacts::at(package.join(ARTIFACTS_FOLDER));
-    let signed: BTreeSet<Digest> = statement.subject.iter().skip(1).map(Subject::digest).collect();
+    let signed: BTreeSet<Digest> = Subject::artifacts(&statement.subject).into_iter().collect();
     check_files(&artifacts, &signed)?;
 
     let run = statement.predicate;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use aiq_evidence::{AgentKind, Cell, Class, Digest, Method, Outcome, Plan, Run, SandboxMode, Status};
 use aiq_tasks::Corpus;
 
-use crate::failure::{Cause, Failure, require};
+use crate::failure::{Because, Cause, Failure, require};
 
 pub fn check_method(run: &Run, corpus: &Corpus) -> Result<(), Failure> {
     let plan = &run.plan;
@@ -50,6 +50,16 @@ pub fn check_method(run: &Run, corpus: &Corpus) -> Result<(), Failure> {
         let is_sound =
             run.bank.as_ref().is_some_and(|bank| bank.method.is_some() && bank.failed_gates.is_empty());
         require!(is_sound, Plan, "an Official run needs a bank of its corpus that passed every gate");
+        require!(
+            run.permit.is_some() && plan.slot.is_some(),
+            Plan,
+            "an Official run needs a permit and a slot"
+        );
+    }
+    if let Some(permit) = &run.permit {
+        let is_own =
+            (&permit.run, permit.plan, permit.purpose.class()) == (&run.id, plan.digest(), plan.class);
+        require!(is_own, Plan, "the permit admits another run or plan");
     }
     Ok(())
 }

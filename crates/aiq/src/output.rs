@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use aiq_evidence::official::{Ground, Refusal};
 use aiq_evidence::{Problems, json};
+use aiq_verifier::Rejection;
 use comfy_table::{CellAlignment, Table, presets};
 use miette::Report;
 use serde::Serialize;
@@ -11,10 +13,10 @@ use serde::Serialize;
 pub const EXIT_CODES: &str = "\
 Exit codes:
   0   done
-  1   a negative verdict: package rejected, corpus unsound, or a --fail-on-… condition
+  1   a negative verdict: package rejected or refused, corpus unsound, or a --fail-on-… condition
   2   bad usage, input or set-up
   3   the run finished with invalid cells
-  75  cells are pending; run the command again later";
+  75  cells are pending, or the gateway is out of reach; run the command again later";
 
 const BAD_INPUT: u8 = Verdict::BadSetUp as u8;
 
@@ -59,19 +61,40 @@ impl Output {
         }
         if self == Self::Json {
             let problems = error.downcast_ref::<Problems>().map_or(&[][..], |problems| &problems.0);
-            let error =
-                serde_json::json!({"error": {"message": message, "help": help, "problems": problems}});
+            let code = refusal(error).map(|refusal| refusal.code);
+            let error = serde_json::json!({"error": {"code": code, "message": message, "help": help, "problems": problems}});
             self.print(&error, |_| String::new());
         }
-        ExitCode::from(BAD_INPUT)
+        ExitCode::from(Verdict::of(error) as u8)
+    }
+}
+
+impl Verdict {
+    /// How a command that failed ends.
+    pub fn of(error: &Report) -> Self {
+        match refusal(error).map(|refusal| refusal.code) {
+            Some(Ground::Unauthenticated | Ground::NoReference | Ground::NotFound) => Self::BadSetUp,
+            Some(_) => Self::Negative,
+            None if error.is::<Rejection>() => Self::Negative,
+            None if matches!(error.downcast_ref(), Some(aiq_client::Error::Unreachable(_))) => Self::Pending,
+            None => Self::BadSetUp,
+        }
+    }
+}
+
+fn refusal(error: &Report) -> Option<&Refusal> {
+    match (error.downcast_ref(), error.downcast_ref()) {
+        (Some(aiq_client::Error::Refused(refusal)), _) | (_, Some(aiq_store::Error::Refused(refusal))) => {
+            Some(refusal)
+        }
+        _ => error.downcast_ref(),
     }
 }
 
 /// Ends the process as clap would, keeping the promise that `--json` always prints a document.
 pub fn refuse_usage(error: &clap::Error) -> ! {
     if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
-        let error =
-            serde_json::json!({"error": {"message": error.to_string(), "help": null, "problems": []}});
+        let error = serde_json::json!({"error": {"code": null, "message": error.to_string(), "help": null, "problems": []}});
         Output::Json.print(&error, |_| String::new());
     }
     error.exit()

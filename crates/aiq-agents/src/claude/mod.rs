@@ -5,6 +5,7 @@ mod stream;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::path::PathBuf;
 
 use aiq_evidence::{AtPath, Configuration, Executable, SandboxMode};
 use miette::{IntoDiagnostic, Result, miette};
@@ -80,6 +81,10 @@ impl Claude {
 impl Agent for Claude {
     fn configuration(&self) -> Configuration {
         self.setup.configuration("https://api.anthropic.com", std::slice::from_ref(&self.executable))
+    }
+
+    fn programs(&self) -> Vec<PathBuf> {
+        vec![self.setup.program.clone()]
     }
 
     fn ready(&self) -> Result<()> {

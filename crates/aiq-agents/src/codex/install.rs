@@ -12,6 +12,8 @@ const HOST: &str = "codex-code-mode-host";
 
 pub struct Install {
     pub program: PathBuf,
+    /// The files of `executables`.
+    pub programs: Vec<PathBuf>,
     /// The program and those that it starts.
     pub read: Vec<PathBuf>,
     pub executables: Vec<Executable>,
@@ -23,12 +25,13 @@ impl Install {
         let host = Some(program.with_file_name(HOST)).filter(|host| host.is_file());
         let mut executables = vec![executable::bind("codex", &program)?];
         executables.extend(host.as_ref().map(|host| executable::bind(HOST, host)).transpose()?);
+        let programs = [program.clone()].into_iter().chain(host.clone()).collect();
         let package = program.ancestors().nth(2).filter(|folder| folder.join("codex-package.json").is_file());
         let read = match package {
             Some(package) => vec![package.to_owned()],
             None => host.into_iter().chain([program.clone()]).collect(),
         };
-        Ok(Self { program, read, executables })
+        Ok(Self { program, programs, read, executables })
     }
 }
 

@@ -8,6 +8,7 @@ mod rollout;
 mod stream;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use aiq_evidence::{Configuration, Exit};
 use miette::{IntoDiagnostic, Result};
@@ -65,6 +66,10 @@ impl Codex {
 impl Agent for Codex {
     fn configuration(&self) -> Configuration {
         self.setup.configuration(self.endpoint, &self.install.executables)
+    }
+
+    fn programs(&self) -> Vec<PathBuf> {
+        self.install.programs.clone()
     }
 
     fn ready(&self) -> Result<()> {

@@ -57,6 +57,10 @@ impl Agent for Gemini {
         self.setup.configuration("https://generativelanguage.googleapis.com", &self.executables)
     }
 
+    fn programs(&self) -> Vec<PathBuf> {
+        vec![self.setup.program.clone()]
+    }
+
     fn ready(&self) -> Result<()> {
         if self.setup.spec.api_key_env.is_none() {
             let help = format!(

@@ -37,6 +37,13 @@ pub struct Control {
     pub drain: Arc<AtomicBool>,
 }
 
+/// How far one dispatch goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Preflights,
+    Cells,
+}
+
 pub(crate) struct Dispatcher<'a> {
     worker: Worker<'a>,
     control: &'a Control,
@@ -54,7 +61,12 @@ pub(crate) struct Dispatcher<'a> {
 }
 
 impl<'a> Dispatcher<'a> {
-    pub fn new(worker: Worker<'a>, control: &'a Control, observe: &'a mut dyn FnMut(Event)) -> Self {
+    pub fn new(
+        worker: Worker<'a>,
+        reach: Reach,
+        control: &'a Control,
+        observe: &'a mut dyn FnMut(Event),
+    ) -> Self {
         let plan = &worker.planned.plan;
         let lacking = |id: &TaskId| {
             let program = worker.planned.task(id).missing_runtime(worker.sandbox)?;
@@ -64,7 +76,7 @@ impl<'a> Dispatcher<'a> {
             plan.tasks.iter().filter_map(|task| lacking(&task.id)).collect();
         let ledger = worker.journal.ledger();
         Self {
-            queue: Queue::new(&ledger, |key| !faults.contains_key(&key.task)),
+            queue: Queue::new(&ledger, |key| reach == Reach::Cells && !faults.contains_key(&key.task)),
             pacing: Pacing::new(plan, if control.wait { BACK_OFF_WHEN_WAITING } else { BACK_OFF }),
             progress: Progress::of(ledger.run()),
             unbuyable: faults.keys().cloned().collect(),

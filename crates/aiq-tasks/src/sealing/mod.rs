@@ -14,7 +14,7 @@ use miette::{IntoDiagnostic, Result, bail, miette};
 use serde::de::DeserializeOwned;
 
 pub use self::recipe::{Minter, Order};
-pub use self::release::{Runs, restore, reveal};
+pub use self::release::{Runs, released_seal, restore, reveal};
 pub use self::toolchain::check_toolchain;
 use crate::{Corpus, Task, text};
 

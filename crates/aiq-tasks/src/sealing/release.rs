@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use aiq_evidence::json::{self, Version};
-use aiq_evidence::{AtPath, Digest, Reveal, RunId, Time, Trust, durable};
+use aiq_evidence::{AtPath, Digest, Reveal, RunId, Seal, Time, Trust, durable};
 use aiq_sandbox::Snapshot;
 use miette::{Result, bail};
 
@@ -64,13 +64,18 @@ pub fn reveal(corpus: &Corpus, runs: Runs, out: &Path, minter: Minter) -> Result
     Ok(reveal)
 }
 
-/// Mints and copies the tasks of a release into a new corpus, which appears only if it is the sealed one.
-pub fn restore(release: &Path, out: &Path, commitment: Option<Digest>, minter: Minter) -> Result<Reveal> {
+/// The seal in a release's folder.
+pub fn released_seal(release: &Path) -> Result<Seal> {
     if !release.join(REVEAL_FILE).exists() {
         let help = "name a folder that aiq corpus reveal wrote";
         bail!(help = help, "{} has no {REVEAL_FILE}", release.display());
     }
-    let (reveal, seal): (Reveal, _) = (read(&release.join(REVEAL_FILE))?, read_pair(release)?);
+    read_pair(release)
+}
+
+/// Mints and copies the tasks of a release into a new corpus, which appears only if it is the sealed one.
+pub fn restore(release: &Path, out: &Path, commitment: Option<Digest>, minter: Minter) -> Result<Reveal> {
+    let (seal, reveal): (_, Reveal) = (released_seal(release)?, read(&release.join(REVEAL_FILE))?);
     let found = seal.commitment();
     if let Some(wanted) = commitment.into_iter().chain([reveal.commitment]).find(|wanted| *wanted != found) {
         bail!("the release's seal has the commitment {found}, not {wanted}");

@@ -3,26 +3,35 @@
 mod calibrate;
 mod compare;
 mod corpus;
+mod db;
 mod doctor;
 mod drift;
 mod export;
 mod init;
 mod mint;
+mod new_file;
+mod operator;
+mod publish;
 mod run;
 mod run_plan;
 mod run_report;
+pub mod runner;
 mod score;
 mod sealing;
+mod serve;
 mod show;
 mod status;
+mod storage;
 mod task;
+pub mod verifier;
 mod verify;
 
 use std::path::PathBuf;
 
 use aiq_runner::{CONFIG_FILE, State};
+use aiq_store::Settings;
 use clap::{Args, Subcommand};
-use miette::Result;
+use miette::{IntoDiagnostic, Result};
 
 use crate::output::{Output, Verdict};
 
@@ -58,18 +67,47 @@ pub enum Command {
     /// Prove a corpus, or import one
     #[command(subcommand)]
     Corpus(corpus::Command),
+    /// Serve the gateway and the public API
+    Serve(serve::Serve),
+    /// Take one step of an Official or calibration run
+    #[command(subcommand)]
+    Runner(runner::Command),
+    /// Replay for a gateway, qualify the plumbing, or admit a bank
+    #[command(subcommand)]
+    Verifier(verifier::Command),
+    /// Publish verified runs, withdraw one, or open a revealed corpus
+    Publish(publish::Publish),
+    /// Set up, rebuild and administer a gateway's database
+    Db(db::Db),
+    /// Reconcile and clean a gateway's buckets
+    Storage(storage::Storage),
+    /// Make keys, references and build receipts
+    #[command(subcommand)]
+    Operator(operator::Command),
 }
 
 #[derive(Args)]
 pub struct ProjectChoice {
     /// The project's settings; runs and keys lie in .aiq/ beside them
-    #[arg(long = "config", value_name = "FILE", default_value = CONFIG_FILE)]
+    #[arg(long = "config", value_name = "FILE", default_value = CONFIG_FILE, global = true)]
     file: PathBuf,
 }
 
 impl ProjectChoice {
     fn state(&self) -> State {
         State::of_project(Some(&self.file))
+    }
+
+    /// Runs a command on the store that the environment names, or else on the one in `.aiq/`.
+    fn with_store<W: Future<Output = Result<Verdict>>>(
+        &self,
+        work: impl FnOnce(Settings) -> W,
+    ) -> Result<Verdict> {
+        let settings = Settings::read(self.state().folder(), |name| std::env::var(name).ok())?;
+        if settings.postgres.is_none() || settings.s3.is_none() {
+            self.state().create()?;
+        }
+        tokio::runtime::Runtime::new().into_diagnostic()?.block_on(work(settings))
     }
 }
 
@@ -90,6 +128,13 @@ impl Command {
             Self::Calibrate(command) => command.execute(output),
             Self::Task(command) => command.execute(output),
             Self::Corpus(command) => command.execute(output),
+            Self::Serve(command) => command.execute(output),
+            Self::Runner(command) => command.execute(output),
+            Self::Verifier(command) => command.execute(output),
+            Self::Publish(command) => command.execute(output),
+            Self::Db(command) => command.execute(output),
+            Self::Storage(command) => command.execute(output),
+            Self::Operator(command) => command.execute(output),
         }
     }
 }

@@ -4,19 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use aiq_evidence::{Class, SandboxMode};
-use aiq_runner::{Control, MAX_JOBS, Planned, Project, Selection, Session, Simulation};
+use aiq_evidence::{Class, Role, SandboxMode};
+use aiq_runner::{Control, Finish, MAX_JOBS, Means, Planned, Project, Selection, Session, Simulation};
 use aiq_sandbox::Sandbox;
 use aiq_suite::{Level, Mint};
 use aiq_tasks::text::counted;
 use clap::{Args, ValueEnum, value_parser};
-use miette::{IntoDiagnostic, Result};
+use miette::{IntoDiagnostic, Result, WrapErr};
 use signal_hook::consts::SIGINT;
 
 use super::run_report::RunReport;
 use super::task::SandboxChoice;
 use super::{ProjectChoice, mint, run_plan, verify};
-use crate::output::{Output, Verdict, note};
+use crate::output::{Output, Verdict, note, printable};
 use crate::progress::Display;
 
 #[derive(Args)]
@@ -38,6 +38,18 @@ pub struct Run {
     /// Calibration and Official runs take the whole matrix and never buy a cell twice
     #[arg(long, default_value = "practice", ignore_case = true)]
     class: ClassChoice,
+    #[command(flatten)]
+    pace: Pace,
+    /// Print the plan and spend nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Sign the package without replaying it
+    #[arg(long)]
+    no_verify: bool,
+}
+
+#[derive(Args, Default)]
+pub struct Pace {
     /// Cells at work at once
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_JOBS)))]
     jobs: Option<u32>,
@@ -47,12 +59,6 @@ pub struct Run {
     /// Sleep through rate and usage limits instead of exiting 75
     #[arg(long)]
     wait: bool,
-    /// Print the plan and spend nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Sign the package without replaying it
-    #[arg(long)]
-    no_verify: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -67,7 +73,7 @@ pub struct Demo {
     /// Stop after the report
     #[arg(long)]
     no_serve: bool,
-    /// Simulate on these tasks' acceptance cases [default: AIQ Core from a public seed]
+    /// Simulate on these tasks' acceptance cases [default: AIQ Core at level 1, from a public seed]
     #[arg(long, value_name = "DIR")]
     corpus: Option<PathBuf>,
     /// Take only these tasks; may be repeated
@@ -93,26 +99,25 @@ fn dollars(text: &str) -> Result<f64, &'static str> {
 impl Run {
     pub fn execute(self, output: Output) -> Result<Verdict> {
         let (mut project, corpus) = Project::load(&self.project.file)?;
-        project.jobs = self.jobs.unwrap_or(project.jobs);
-        project.max_cost_usd = self.max_cost.or(project.max_cost_usd);
+        project.jobs = self.pace.jobs.unwrap_or(project.jobs);
         let class = match self.class {
             ClassChoice::Practice => Class::Practice,
             ClassChoice::Calibration => Class::Calibration,
             ClassChoice::Official => Class::Official,
         };
         let selection = Selection {
-            class,
             only: self.only,
             tasks: self.task,
             repeats: self.repeat,
             adaptive: self.adaptive,
+            ..Selection::everything(class)
         };
         let planned = Planned::new(project, corpus, &selection)?;
         if self.dry_run {
             return run_plan::print(&planned, output);
         }
         let sandbox = planned.project.sandbox(&planned.corpus)?;
-        let control = Control { wait: self.wait, ..control(&planned.project)? };
+        let control = self.pace.control(&planned.project)?;
         carry_out(&planned, sandbox, &control, if self.no_verify { Replay::Skip } else { Replay::Do }, output)
     }
 }
@@ -122,32 +127,31 @@ impl Demo {
         let simulation = Simulation::new(self.sandbox.isolation())?;
         let minted = || {
             let folder = simulation.vacant_corpus_folder()?;
-            mint::write(&Mint::new("demo", Level::default()), &folder).map(|()| folder)
+            mint::write(&Mint::new("demo", Level::ALL[0]), &folder).map(|()| folder)
         };
         let corpus = self.corpus.map_or_else(minted, Ok)?;
         let (planned, sandbox) = simulation.plan(&corpus, self.task)?;
         note("These agents are simulated: they hand in prepared answers, and no model is called.");
-        carry_out(&planned, sandbox, &control(&planned.project)?, Replay::Do, output)
+        carry_out(&planned, sandbox, &Pace::default().control(&planned.project)?, Replay::Do, output)
     }
 }
 
-/// The first Ctrl-C drains. The second exits at once, and the supervisors end what was at work.
-fn control(project: &Project) -> Result<Control> {
-    let drain = Arc::new(AtomicBool::new(false));
-    signal_hook::flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, drain.clone())
-        .into_diagnostic()?;
-    signal_hook::flag::register(SIGINT, drain.clone()).into_diagnostic()?;
-    Ok(Control { jobs: project.jobs, wait: false, max_cost_usd: project.max_cost_usd, drain })
+impl Pace {
+    /// The first Ctrl-C drains. The second exits at once, and the supervisors end what was at work.
+    pub fn control(&self, project: &Project) -> Result<Control> {
+        let drain = Arc::new(AtomicBool::new(false));
+        signal_hook::flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, drain.clone())
+            .into_diagnostic()?;
+        signal_hook::flag::register(SIGINT, drain.clone()).into_diagnostic()?;
+        let (jobs, max_cost_usd) =
+            (self.jobs.unwrap_or(project.jobs), self.max_cost.or(project.max_cost_usd));
+        Ok(Control { jobs, wait: self.wait, max_cost_usd, drain })
+    }
 }
 
-fn carry_out(
-    planned: &Planned,
-    sandbox: Sandbox,
-    control: &Control,
-    replay: Replay,
-    output: Output,
-) -> Result<Verdict> {
-    let session = Session::open(planned, &sandbox, control)?;
+/// Begins or resumes a run, and takes it as far as it can go.
+pub fn work(planned: &Planned, sandbox: &Sandbox, control: &Control) -> Result<(Session, Finish)> {
+    let session = Session::open(planned, sandbox, control)?;
     let verb = if session.resumable.same_plan.is_some() { "Resuming" } else { "Beginning" };
     note(&format!("{verb} run {}: {}", session.id(), counted(planned.plan.size() as u64, "cell")));
     if let Some(notice) = run_plan::changed_plan(&session.resumable) {
@@ -157,19 +161,37 @@ fn carry_out(
         note("warning: there is no sandbox, so agents run with your rights and can read the answers");
     }
     let mut display = Display::new();
-    let finish = session.work(planned, &sandbox, control, &mut |event| display.show(event));
-    drop(display);
-    let finish = finish?;
+    let finish =
+        session.work(&mut Means { planned, sandbox, control, observe: &mut |event| display.show(event) })?;
+    Ok((session, finish))
+}
+
+fn carry_out(
+    planned: &Planned,
+    sandbox: Sandbox,
+    control: &Control,
+    replay: Replay,
+    output: Output,
+) -> Result<Verdict> {
+    let project = &planned.project;
+    let is_submitted = planned.charter.is_some() && project.gateway.is_some();
+    let gateway = is_submitted.then(|| project.gateway(Role::Runner)).transpose()?;
+    let (session, finish) = work(planned, &sandbox, control)?;
     let mut report = RunReport::of(&finish.run, finish.package.clone(), finish.holds);
-    if let Some(package) = finish.package.filter(|_| replay == Replay::Do) {
-        note("Replaying the package");
-        match verify::attest(&planned.project, &planned.corpus, None, &sandbox, &package, None) {
-            Ok(outcome) => report.verification = Some(outcome),
-            Err(error) => {
-                let context =
-                    format!("the run is signed at {}, and could not be replayed", package.display());
-                return Err(error.wrap_err(context));
+    if let Some(package) = &finish.package {
+        let signed =
+            |failure: &str| format!("the run is signed at {}, and could not be {failure}", package.display());
+        if replay == Replay::Do {
+            note("Replaying the package");
+            let outcome = verify::attest(project, &planned.corpus, None, &sandbox, package, None);
+            report.verification = Some(outcome.wrap_err_with(|| signed("replayed"))?);
+        }
+        match gateway.map(|gateway| aiq_runner::submit(package, &gateway)).transpose() {
+            // The gateway refuses an incomplete run for good, and the report says what it lacks.
+            Err(error) if report.verdict() != Verdict::Done && Verdict::of(&error) == Verdict::Negative => {
+                note(&printable(&error.to_string()))
             }
+            submitted => report.submission = submitted.wrap_err_with(|| signed("submitted"))?,
         }
     }
     drop(sandbox);

@@ -1,7 +1,7 @@
-//! `aiq run --dry-run`
+//! `aiq run --dry-run` and `aiq runner matrix`
 
 use aiq_evidence::{Configuration, Digest, Plan, RunId, Status};
-use aiq_runner::{Planned, Resumable};
+use aiq_runner::{Planned, Project, Resumable};
 use aiq_tasks::text::counted;
 use miette::Result;
 use serde::Serialize;
@@ -47,16 +47,7 @@ pub fn changed_plan(resumable: &Resumable) -> Option<String> {
 }
 
 fn render(DryRun { plan, cells, resumes, unbought, .. }: &DryRun) -> String {
-    let row = |config: &Configuration| {
-        let text = |value: &Option<String>| value.clone().unwrap_or("-".into());
-        let preflight = if config.preflight { "one paid probe" } else { "none" };
-        let (id, agent) = (config.id.to_string(), config.agent.to_string());
-        vec![id, agent, text(&config.model), text(&config.effort), text(&config.endpoint), preflight.into()]
-    };
-    let configs = output::table(
-        &["config", "agent", "model", "effort", "endpoint", "preflight"],
-        plan.configs.iter().map(row),
-    );
+    let configs = matrix(&plan.configs);
     let tasks = output::table(
         &["task", "domain"],
         plan.tasks.iter().map(|it| vec![it.id.to_string(), it.domain.clone()]),
@@ -76,4 +67,20 @@ fn render(DryRun { plan, cells, resumes, unbought, .. }: &DryRun) -> String {
         plan.method.corpus.short(),
         counted(*unbought as u64, "cell"),
     )
+}
+
+pub fn print_matrix(project: &Project, output: Output) -> Result<Verdict> {
+    let configs = project.matrix()?;
+    output.print(&serde_json::json!({"configs": configs}), |_| matrix(&configs));
+    Ok(Verdict::Done)
+}
+
+fn matrix(configs: &[Configuration]) -> String {
+    let row = |config: &Configuration| {
+        let text = |value: &Option<String>| value.clone().unwrap_or("-".into());
+        let preflight = if config.preflight { "one paid probe" } else { "none" };
+        let (id, agent) = (config.id.to_string(), config.agent.to_string());
+        vec![id, agent, text(&config.model), text(&config.effort), text(&config.endpoint), preflight.into()]
+    };
+    output::table(&["config", "agent", "model", "effort", "endpoint", "preflight"], configs.iter().map(row))
 }

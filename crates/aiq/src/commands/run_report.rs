@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use aiq_evidence::wire::Submission;
 use aiq_evidence::{Run, SandboxMode, Status, Time};
 use aiq_measure::{CellReport, Report};
 use aiq_runner::{Hold, StoredRun};
@@ -22,6 +23,8 @@ pub struct RunReport {
     sandbox: SandboxMode,
     /// Null unless the package was replayed.
     pub verification: Option<Outcome>,
+    /// Null unless this command handed the package to a gateway.
+    pub submission: Option<Submission>,
     /// What keeps cells pending.
     holds: Vec<Hold>,
     /// The earliest reset time that a provider named.
@@ -36,6 +39,7 @@ impl RunReport {
             report: Report { package, ..Report::of(run) },
             sandbox: run.plan.sandbox,
             verification: None,
+            submission: None,
             holds,
             retry_at,
         }
@@ -77,6 +81,7 @@ impl RunReport {
             }
         });
         lines.extend(self.verification.as_ref().map(Outcome::render));
+        lines.extend(self.submission.as_ref().map(super::runner::submitted));
         let (table, rest) = (tables::leaderboard(configs), printable(&lines.join("\n")));
         format!("Run {run} ({class}, sandbox {})\n\n{}\n\n{rest}", self.sandbox, table.trim_end())
     }

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use aiq_evidence::{AtPath, Attestation, ENVELOPE_FILE, Independence, Trust, durable};
+use aiq_evidence::{AtPath, Attestation, ENVELOPE_FILE, Independence, Role, Trust, durable};
 use aiq_runner::Project;
 use aiq_sandbox::{Isolation, Sandbox};
 use aiq_tasks::Corpus;
 use aiq_tasks::text::counted;
-use aiq_verifier::{Cause, Verification, Verifier};
+use aiq_verifier::{Cause, Verifier};
 use clap::Args;
 use miette::{Result, bail};
 use serde::Serialize;
@@ -24,7 +24,7 @@ pub struct Verify {
     /// The corpus that the run used
     #[arg(long, value_name = "DIR")]
     corpus: PathBuf,
-    /// The public keys to accept [default: the project's own]
+    /// The public keys to accept: a trust file or a reference [default: the project's own]
     #[arg(long, value_name = "FILE")]
     trust: Option<PathBuf>,
     /// A new file for the signed attestation [default: in .aiq/]
@@ -51,7 +51,7 @@ pub struct Outcome {
 impl Verify {
     pub fn execute(self, output: Output) -> Result<Verdict> {
         let mut project = Project::for_replay(&self.project.file)?;
-        let package = self.package(&project)?;
+        let package = package(&project, &self.package)?;
         let trust = self.trust.as_deref().map(Trust::load).transpose()?;
         let corpus = Corpus::load(&self.corpus)?;
         if self.sandbox.isolation() == Isolation::None
@@ -63,21 +63,23 @@ impl Verify {
         output.print(&outcome, |outcome| printable(&outcome.render()));
         Ok(if outcome.verified { Verdict::Done } else { Verdict::Negative })
     }
+}
 
-    fn package(&self, project: &Project) -> Result<PathBuf> {
-        if self.package.ends_with(ENVELOPE_FILE) {
-            return Ok(std::path::absolute(&self.package).at(&self.package)?.with_file_name(""));
-        }
-        if self.package.exists() {
-            return Ok(self.package.clone());
-        }
-        match project.state.find(&self.package.to_string_lossy()).map(|stored| stored.package) {
-            Ok(Some(package)) => Ok(package),
-            Ok(None) => {
-                bail!(help = "finish it with aiq run", "that run has pending cells, and so no package")
-            }
-            Err(error) => Err(error.wrap_err(format!("{} does not exist", self.package.display()))),
-        }
+/// The package that a path or a run's name means.
+pub fn package(project: &Project, named: &Path) -> Result<PathBuf> {
+    if named.ends_with(ENVELOPE_FILE) {
+        return Ok(std::path::absolute(named).at(named)?.with_file_name(""));
+    }
+    if named.exists() {
+        return Ok(named.into());
+    }
+    match project.state.find(&named.to_string_lossy()).map(|stored| stored.package) {
+        Ok(Some(package)) => Ok(package),
+        Ok(None) => bail!(
+            help = "finish it with aiq run, or aiq runner's steps",
+            "that run is unfinished, and so has no package"
+        ),
+        Err(error) => Err(error.wrap_err(format!("{} does not exist", named.display()))),
     }
 }
 
@@ -92,17 +94,17 @@ pub fn attest(
 ) -> Result<Outcome> {
     let keys = &project.state.keys();
     let trust = &trust.map_or_else(|| keys.trust(), Ok)?;
-    match (Verifier { corpus, trust, keys, sandbox, jobs: project.jobs as usize }).verify(package)? {
-        Verification::Rejected(why) => {
-            Ok(Outcome { cause: Some(why.cause), reason: Some(why.reason), ..Outcome::default() })
-        }
-        Verification::Attested { attestation, envelope } => {
+    let verifier = Verifier { corpus, trust, keys, sandbox, jobs: project.jobs as usize };
+    match verifier.replay(package)? {
+        Err(why) => Ok(Outcome { cause: Some(why.cause), reason: Some(why.reason), ..Outcome::default() }),
+        Ok(replayed) => {
+            let (attestation, envelope) = verifier.attest(&replayed, &keys.private(Role::Verifier)?)?;
             let (is_named, bytes) = (out.is_some(), envelope.to_bytes());
             let file = out.unwrap_or_else(|| project.state.attestation_file(package, attestation.package));
             fs::create_dir_all(file.with_file_name("")).at(&file)?;
             if is_named { durable::create(&file, &bytes, 0o666) } else { durable::write(&file, &bytes) }
                 .at(&file)?;
-            Ok(Outcome::attested(attestation, file))
+            Ok(Outcome::attested(attestation.into(), file))
         }
     }
 }

@@ -4,15 +4,18 @@ use std::fs;
 
 use crate::support::repository;
 
-const MAY_USE: [(&str, &str); 8] = [
+const MAY_USE: [(&str, &str); 11] = [
     ("evidence", ""),
     ("measure", "evidence"),
     ("sandbox", "evidence"),
     ("agents", "evidence"),
     ("suite", ""),
     ("tasks", "evidence sandbox"),
-    ("runner", "evidence measure sandbox agents tasks"),
-    ("verifier", "evidence measure sandbox agents tasks"),
+    ("client", "evidence"),
+    ("runner", "evidence measure sandbox agents tasks client"),
+    ("verifier", "evidence measure sandbox agents tasks client"),
+    ("store", "evidence"),
+    ("server", "evidence measure store"),
 ];
 
 #[test]

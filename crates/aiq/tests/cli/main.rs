@@ -2,7 +2,9 @@
 
 mod agents;
 mod architecture;
+mod gateway;
 mod measure;
+mod official;
 mod runs;
 mod schemas;
 mod suite;

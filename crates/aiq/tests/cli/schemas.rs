@@ -2,8 +2,11 @@
 
 use std::fs;
 
+use aiq_evidence::official::{
+    Admission, BuildReceipt, Disclosure, Objection, Publication, Qualification, Reference, Withdrawal,
+};
 use aiq_evidence::{
-    Attestation, Bank, Catalog, Changes, Envelope, Reveal, Run, Seal, Statement, Trust, json,
+    Attestation, Bank, Catalog, Changes, Envelope, Reveal, Run, Seal, Speed, Statement, Trust, json,
 };
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
@@ -21,16 +24,27 @@ fn printed<T: JsonSchema>() -> Schema {
 #[test]
 fn the_schemas_are_those_of_the_types() {
     let schemas = [
+        ("admission", stored::<Statement<Admission>>()),
         ("attestation", stored::<Statement<Attestation>>()),
         ("bank", stored::<Bank>()),
+        ("build-receipt", stored::<BuildReceipt>()),
         ("catalog", stored::<Catalog>()),
         ("changes", stored::<Changes>()),
+        ("disclosure", stored::<Statement<Disclosure>>()),
         ("envelope", stored::<Envelope>()),
+        ("objection", stored::<Statement<Objection>>()),
+        ("openapi", aiq_server::openapi().try_into().unwrap()),
+        ("publication", stored::<Statement<Publication>>()),
+        ("qualification", stored::<Statement<Qualification>>()),
+        ("reference", stored::<Reference>()),
         ("report", printed::<aiq_measure::Report>()),
         ("reveal", stored::<Reveal>()),
         ("run", stored::<Statement<Run>>()),
         ("seal", stored::<Seal>()),
+        ("speed", stored::<Statement<Speed>>()),
+        ("step-receipt", stored::<aiq_runner::official::StepReceipt>()),
         ("trust", stored::<Trust>()),
+        ("withdrawal", stored::<Statement<Withdrawal>>()),
     ];
     for (name, schema) in schemas {
         let (file, text) = (repository(&format!("schemas/{name}.json")), json::pretty(&schema));

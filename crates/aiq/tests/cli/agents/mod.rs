@@ -1,6 +1,6 @@
 //! The real agent executables against scripted servers on loopback.
 
-mod bench;
+pub mod bench;
 mod canaries;
 mod claude;
 mod codex;
@@ -8,5 +8,5 @@ mod failures;
 mod gemini;
 mod login;
 mod proxy;
-mod server;
-mod wire;
+pub mod server;
+pub mod wire;

@@ -4,7 +4,7 @@ mod answers;
 mod backpressure;
 mod boundaries;
 mod evaluation;
-mod fixture;
+pub mod fixture;
 mod forgery;
 mod inspection;
 mod isolation;

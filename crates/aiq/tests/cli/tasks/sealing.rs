@@ -149,8 +149,15 @@ fn an_official_run_needs_the_sealed_corpus_and_toolchain() {
     fs::write(&other, "#!/bin/sh\n").unwrap();
     fs::set_permissions(&other, fs::Permissions::from_mode(0o755)).unwrap();
     let path = format!("{}:{}", project.outside("bin").display(), std::env::var("PATH").unwrap());
-    Ran::of(project.command(&OFFICIAL).env("PATH", path)).exits(2).says("`rg` on PATH is not the one");
-    assert_eq!(project.json(&OFFICIAL, 0)["verification"]["verified"], true);
+    project.aiq(&OFFICIAL).exits(2).says("needs a reference");
+    let mut pin = project.command(&["operator", "reference", "--qualify", "x", "--out", "reference.json"]);
+    for role in ["runner", "verifier", "publisher"] {
+        pin.arg(format!("--{role}={}", project.aiq(&["operator", "key", role]).stdout));
+    }
+    Ran::of(&mut pin).exits(0);
+    project.write("aiq.toml", format!("reference = 'reference.json'\n{AGENT}"));
+    let admit = ["runner", "admit-permissions", "--class", "calibration"];
+    Ran::of(project.command(&admit).env("PATH", path)).exits(2).says("`rg` on PATH is not the one");
 }
 
 #[test]
@@ -176,7 +183,7 @@ fn a_stranger_rebuilds_a_revealed_corpus_and_replays_its_runs() {
     let reveal = ["corpus", "reveal", "tasks", "--out", "release"];
     project.aiq(&reveal).exits(2).says("is not sealed");
     let commitment = project.json(&SEAL, 0)["commitment"].as_str().unwrap().to_owned();
-    project.aiq(&OFFICIAL).exits(0);
+    project.aiq(&["run"]).exits(0);
 
     project.aiq(&["corpus", "reveal", "tasks", "--out", "tasks/release"]).exits(2).says("inside the corpus");
     project.aiq(&reveal).exits(0).says("1 task from the seed, 2 copied, and 1 package");

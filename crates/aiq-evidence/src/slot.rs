@@ -1,0 +1,65 @@
+use std::{fmt, str::FromStr};
+
+use jiff::tz::Offset;
+use jiff::{Timestamp, civil};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Time;
+
+const FORM: &str = "%Y-%m-%dT%H-%MZ";
+
+/// One scheduled observation, named by its start in UTC, as in `2026-08-12T03-00Z`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+pub struct SlotId(#[schemars(with = "String")] Timestamp);
+
+impl SlotId {
+    /// The slot that `now` lies in, where slots begin at these times of day. `None` without any.
+    pub fn at(now: Time, times: &[civil::Time]) -> Option<Self> {
+        let today = Offset::UTC.to_datetime(now.0).date();
+        let days = [today.yesterday().ok()?, today];
+        let starts = days.into_iter().flat_map(|day| times.iter().map(move |&time| day.to_datetime(time)));
+        starts
+            .filter_map(|start| Offset::UTC.to_timestamp(start).ok())
+            .filter(|it| *it <= now.0)
+            .max()
+            .map(Self)
+    }
+
+    pub fn start(self) -> Time {
+        Time(self.0)
+    }
+}
+
+impl fmt::Display for SlotId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.0.strftime(FORM))
+    }
+}
+
+impl FromStr for SlotId {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let start = civil::DateTime::strptime(FORM, text.trim().to_ascii_uppercase());
+        start
+            .and_then(|start| Offset::UTC.to_timestamp(start))
+            .map(Self)
+            .map_err(|_| format!("{text:?} is not a slot, such as 2026-08-12T03-00Z"))
+    }
+}
+
+impl TryFrom<String> for SlotId {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<SlotId> for String {
+    fn from(slot: SlotId) -> Self {
+        slot.to_string()
+    }
+}

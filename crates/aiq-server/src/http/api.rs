@@ -1,0 +1,180 @@
+//! Adds a route to the router and to its description at once, so that the two cannot part.
+
+use std::sync::Arc;
+
+use aiq_evidence::official::Ground;
+use aiq_evidence::{Digest, insist, json};
+use aiq_store::{Object, Result, Session};
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{FromRequestParts, RawPathParams, Request, State};
+use axum::http::header::AUTHORIZATION;
+use axum::http::request::Parts;
+use axum::response::Response;
+use axum::routing::{MethodFilter, on};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::openapi::{Content, Description, Route, binary, json_of};
+use super::{App, guard, reply};
+use crate::Gateway;
+
+pub const LOCAL: &str = "/api/local";
+
+pub struct Api {
+    router: Router<Arc<App>>,
+    pub description: Description,
+}
+
+/// A request that has passed its token's check.
+pub struct Call<P> {
+    pub gateway: Gateway,
+    /// The token's id; null on a route that needs none.
+    token: Option<Digest>,
+    pub parameters: P,
+    pub body: Body,
+}
+
+impl<P> Call<P> {
+    pub fn token(&self) -> Digest {
+        self.token.expect("the route has a role")
+    }
+}
+
+pub trait Parameters: DeserializeOwned + JsonSchema + Send + 'static {}
+impl<P: DeserializeOwned + JsonSchema + Send + 'static> Parameters for P {}
+
+/// An asynchronous function that can be shared between threads.
+pub trait Handler<I, O>: Clone + Send + Sync + 'static {
+    fn call(&self, input: I) -> impl Future<Output = Result<O>> + Send;
+}
+
+impl<I, O, F, W> Handler<I, O> for F
+where
+    F: Fn(I) -> W + Clone + Send + Sync + 'static,
+    W: Future<Output = Result<O>> + Send,
+{
+    fn call(&self, input: I) -> impl Future<Output = Result<O>> + Send {
+        self(input)
+    }
+}
+
+impl Api {
+    pub fn new() -> Self {
+        Self { router: Router::new(), description: Description::new() }
+    }
+
+    /// A public answer, cached and tagged.
+    pub fn read<P: Parameters, R: Serialize + JsonSchema + 'static, W>(
+        &mut self,
+        route: Route,
+        read: impl Fn(Session, P) -> W + Clone + Send + Sync + 'static,
+    ) where
+        W: Future<Output = Result<R>> + Send,
+    {
+        self.add(route, None, json_of::<R>, move |(app, parts, call): (Arc<App>, Parts, Call<P>)| {
+            let read = read.clone();
+            async move {
+                if let Some(local) = app.local.as_ref().filter(|_| parts.uri.path().starts_with(LOCAL))
+                    && local.catch_up(&app.gateway).await?
+                {
+                    app.cache.forget().await;
+                }
+                let store = &call.gateway.store;
+                let make = async { Ok(json::compact(&read(store.read().await?, call.parameters).await?)) };
+                app.cache.respond(store, parts.uri.to_string(), &parts.headers, make).await
+            }
+        });
+    }
+
+    /// A route that answers afresh each time, and may change the store.
+    pub fn act<P: Parameters, R: Serialize + JsonSchema + Send + 'static>(
+        &mut self,
+        route: Route,
+        request: Option<Content>,
+        act: impl Handler<Call<P>, R>,
+    ) {
+        self.add(route, request, json_of::<R>, move |(app, _, call): (Arc<App>, Parts, Call<P>)| {
+            let act = act.clone();
+            async move {
+                let answer = act.call(call).await;
+                app.cache.forget().await;
+                Ok(reply::document(&answer?))
+            }
+        });
+    }
+
+    /// A route that streams the object which `choose` allows.
+    pub fn download<P: Parameters>(&mut self, route: Route, choose: impl Handler<Call<P>, Object>) {
+        self.add(route, None, binary, move |(app, _, call): (Arc<App>, Parts, Call<P>)| {
+            let choose = choose.clone();
+            async move { reply::file(&app.gateway.store.buckets, &choose.call(call).await?).await }
+        });
+    }
+
+    pub fn router(self, app: Arc<App>) -> Router {
+        let description = Arc::new(self.description.finish());
+        let absent = async || {
+            reply::refuse(&Ground::NotFound.because("no such route; /api/openapi.json lists them").into())
+        };
+        self.router
+            .route("/api/openapi.json", axum::routing::get(async move || reply::document(&*description)))
+            .method_not_allowed_fallback(absent)
+            .fallback(absent)
+            .layer(axum::middleware::from_fn_with_state(app.clone(), guard::screen))
+            .with_state(app)
+    }
+
+    fn add<P: Parameters>(
+        &mut self,
+        route: Route,
+        request: Option<Content>,
+        answer: Content,
+        respond: impl Handler<(Arc<App>, Parts, Call<P>), Response>,
+    ) {
+        self.description.add::<P>(&route, request, answer);
+        let role = route.role;
+        let handle = move |State(app): State<Arc<App>>, request: Request| async move {
+            let (mut parts, body) = request.into_parts();
+            let response = async {
+                let token = match role {
+                    Some(role) => {
+                        Some(app.gateway.store.read().await?.authenticate(bearer(&parts)?, role).await?)
+                    }
+                    None => None,
+                };
+                let call = Call {
+                    gateway: app.gateway.clone(),
+                    token,
+                    parameters: parameters(&mut parts).await?,
+                    body,
+                };
+                respond.call((app, parts, call)).await
+            };
+            response.await.unwrap_or_else(|error| reply::refuse(&error))
+        };
+        let method = MethodFilter::try_from(route.method).expect("the method is a usual one");
+        self.router = std::mem::take(&mut self.router).route(&route.path, on(method, handle));
+    }
+}
+
+fn bearer(parts: &Parts) -> Result<&str> {
+    let header = parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let token =
+        header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
+    Ok(token.ok_or_else(|| Ground::Unauthenticated.because("this route needs a bearer token"))?)
+}
+
+/// The path's parameters and the query's, as one.
+async fn parameters<P: Parameters>(parts: &mut Parts) -> Result<P> {
+    let malformed = |error: &dyn std::fmt::Display| {
+        Ground::Malformed.because(format!("a parameter is malformed: {error}"))
+    };
+    let path = RawPathParams::from_request_parts(parts, &()).await.map_err(|error| malformed(&error))?;
+    let path =
+        serde_urlencoded::to_string(path.iter().collect::<Vec<_>>()).map_err(|error| malformed(&error))?;
+    let all = format!("{path}&{}", parts.uri.query().unwrap_or_default());
+    insist!(!all.contains("%00"), Malformed, "a parameter holds a NUL character");
+    Ok(serde_urlencoded::from_str(&all).map_err(|error| malformed(&error))?)
+}

@@ -1,0 +1,102 @@
+//! What a request must pass before its route: the `Host` header and the rate limit.
+
+use std::net::{IpAddr, SocketAddr};
+use std::num::NonZero;
+use std::sync::Arc;
+
+use aiq_evidence::insist;
+use aiq_store::{Error, Result};
+use axum::extract::{ConnectInfo, Request, State};
+use axum::http::HeaderValue;
+use axum::http::header::{AUTHORIZATION, CACHE_CONTROL, HOST, X_CONTENT_TYPE_OPTIONS};
+use axum::http::uri::Authority;
+use axum::middleware::Next;
+use axum::response::Response;
+use governor::{DefaultKeyedRateLimiter, Quota};
+
+use super::{App, Options, reply};
+
+const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
+/// A client may use this many seconds of its rate at once.
+const BURST_SECONDS: NonZero<u32> = NonZero::new(5).unwrap();
+const REMEMBERED_CLIENTS: usize = 100_000;
+
+pub struct Guard {
+    hosts: Vec<String>,
+    proxies: Vec<IpAddr>,
+    rate: NonZero<u32>,
+    /// Requests with a token count apart, so that readers behind one address cannot starve a runner.
+    limiter: DefaultKeyedRateLimiter<(IpAddr, bool)>,
+}
+
+impl Guard {
+    pub fn new(options: &Options) -> Result<Self> {
+        let name = |written: &String| {
+            let host = written.trim().trim_start_matches("https://").trim_start_matches("http://");
+            host_of(host.trim_end_matches('/'))
+                .ok_or_else(|| Error::Failed(format!("{written:?} is not a host's name")))
+        };
+        let mut hosts = options.hosts.iter().map(name).collect::<Result<Vec<_>>>()?;
+        hosts.extend(LOOPBACK.map(String::from));
+        hosts.extend(host_of(&options.listen.to_string()).filter(|_| options.listen.ip().is_loopback()));
+        let quota = Quota::per_second(options.rate).allow_burst(options.rate.saturating_mul(BURST_SECONDS));
+        Ok(Self {
+            hosts,
+            proxies: options.proxies.clone(),
+            rate: options.rate,
+            limiter: DefaultKeyedRateLimiter::keyed(quota),
+        })
+    }
+
+    fn check(&self, peer: IpAddr, request: &Request) -> Result<()> {
+        let headers = request.headers();
+        let host = headers.get(HOST).and_then(|host| host_of(host.to_str().ok()?));
+        insist!(
+            host.is_some_and(|host| self.hosts.contains(&host)),
+            UnexpectedHost,
+            "this gateway does not serve that host"
+        );
+
+        // Only the last address is the proxy's own observation.
+        let forwarded = headers
+            .get_all("x-forwarded-for")
+            .iter()
+            .next_back()
+            .filter(|_| self.proxies.contains(&peer.to_canonical()));
+        let forwarded =
+            forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
+        let client = match forwarded.unwrap_or(peer).to_canonical() {
+            // One subscriber has a whole /64.
+            IpAddr::V6(address) => IpAddr::V6((address.to_bits() >> 64 << 64).into()),
+            address => address,
+        };
+        if self.limiter.len() > REMEMBERED_CLIENTS {
+            self.limiter.retain_recent();
+        }
+        let is_within = self.limiter.check_key(&(client, headers.contains_key(AUTHORIZATION))).is_ok();
+        insist!(is_within, RateLimited, "the limit is {} requests a second from one address", self.rate);
+        Ok(())
+    }
+}
+
+fn host_of(authority: &str) -> Option<String> {
+    let parsed = authority.parse::<Authority>().ok().filter(|_| !authority.contains('@'))?;
+    Some(parsed.host().to_ascii_lowercase())
+}
+
+pub async fn screen(
+    State(app): State<Arc<App>>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let mut response = match app.guard.check(peer.ip(), &request) {
+        // As a task of its own, a change goes on to its end even if its client leaves.
+        Ok(()) => tokio::spawn(next.run(request)).await.unwrap_or_else(|error| reply::refuse(&error.into())),
+        Err(error) => reply::refuse(&error),
+    };
+    let headers = response.headers_mut();
+    headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    response
+}

@@ -1,0 +1,219 @@
+//! Derives the result tables from the record. A change and a rebuild take the same path, so they cannot differ.
+
+use std::collections::HashSet;
+
+use aiq_evidence::official::{Custody, Publication, Reference, Standing, Withdrawal, check_complete};
+use aiq_evidence::wire::RunState;
+use aiq_evidence::{Attestation, Class, Digest, Envelope, Independence, Role, Run, RunId, Speed};
+use aiq_measure::{CellReport, ConfigReport, Report, Table};
+use aiq_store::{CellRow, Entry, Error, Figures, Kind, Listing, ReportKind, Result, Session};
+use serde::Serialize;
+
+use crate::Gateway;
+use crate::gateway::{apart, in_force};
+use crate::public::{AttestationView, ConfigResult, SpeedView};
+use crate::summary::{Extent, Link, RunSummary};
+
+#[derive(Debug, Serialize)]
+pub struct Rebuilt {
+    pub runs: usize,
+    pub speed_reports: usize,
+}
+
+impl Gateway {
+    /// Empties the result tables and fills them again, in one transaction.
+    pub async fn rebuild(&self) -> Result<Rebuilt> {
+        let mut session = self.store.change().await?;
+        session.clear_results().await?;
+        let rebuilt = self.index_signed_by(&mut session, |_| true).await?;
+        session.announce().await?;
+        Ok(rebuilt)
+    }
+
+    /// Puts a reference in force. What a newly revoked key signed leaves the rankings in the same transaction.
+    pub async fn pin(&self, reference: &Reference) -> Result<()> {
+        let mut session = self.store.change().await?;
+        let before = session.pinned(None).await?;
+        session.pin(reference, self.now()).await?;
+        let stood = |id| before.as_ref().is_some_and(|before| stands(&before.reference, id));
+        let is_hit =
+            |entries: &[Entry]| entries.iter().any(|it| stood(it.signer) && !stands(reference, it.signer));
+        self.index_signed_by(&mut session, is_hit).await?;
+        session.announce().await
+    }
+
+    /// Indexes each run and speed report whose files pass the test.
+    async fn index_signed_by(
+        &self,
+        session: &mut Session,
+        is_chosen: impl Fn(&[Entry]) -> bool,
+    ) -> Result<Rebuilt> {
+        let (mut rebuilt, mut methods) = (Rebuilt { runs: 0, speed_reports: 0 }, HashSet::new());
+        for run in session.recorded_runs().await? {
+            if is_chosen(&session.entries_about(&run).await?) {
+                methods.insert(self.index_run(session, &RunId::new(run)).await?.method);
+                rebuilt.runs += 1;
+            }
+        }
+        for entry in session.entries_of(Kind::Speed).await? {
+            if is_chosen(std::slice::from_ref(&entry)) {
+                self.index_speed(session, &entry).await?;
+                rebuilt.speed_reports += 1;
+            }
+        }
+        for method in methods {
+            crate::alarms::refresh(session, method).await?;
+        }
+        Ok(rebuilt)
+    }
+
+    pub(crate) async fn index_run(&self, session: &mut Session, id: &RunId) -> Result<RunSummary> {
+        let reference = &in_force(session).await?.reference;
+        let (registration, entries) =
+            (session.registration(id.as_str()).await?, session.entries_about(id.as_str()).await?);
+        let find = |kind| entries.iter().find(|entry| entry.kind == kind);
+        let number =
+            registration.as_ref().map(|(_, pin)| *pin).or(find(Kind::Package).map(|entry| entry.pin));
+        let lost = || Error::Failed(format!("the record of the run {id} names no reference"));
+        let pinned = session.pinned(Some(number.ok_or_else(lost)?)).await?.ok_or_else(lost)?.reference;
+        let registration = registration.map(|(registration, _)| registration);
+        let mut summary = RunSummary {
+            run: id.clone(),
+            listing: if registration.is_some() { Listing::Official } else { Listing::Calibration },
+            class: if registration.is_some() { Class::Official } else { Class::Calibration },
+            state: RunState::Registered,
+            self_verified: pinned.custody == Custody::OneOperator,
+            method: pinned.method,
+            slot: registration.as_ref().map(|it| it.slot),
+            registered_at: registration.as_ref().map(|it| it.registered_at),
+            extent: None,
+            chain: entries.iter().map(Link::from).collect(),
+            withdrawal: None,
+        };
+        let Some(package) = find(Kind::Package) else {
+            if session.last_registration().await?.map(|last| last.slot) > summary.slot {
+                summary.state = RunState::Abandoned;
+            }
+            session.put_run(&summary.row()).await?;
+            return Ok(summary);
+        };
+        let run: Run = self.reopen(reference, package.digest, Role::Runner).await?.document;
+        summary.extent = Some(Extent::of(&run));
+        let Some(publication) = find(Kind::Publication) else {
+            summary.state = unpublished(&run, &entries, reference);
+            session.put_run(&summary.row()).await?;
+            return Ok(summary);
+        };
+
+        let named =
+            self.reopen::<Publication>(reference, publication.digest, Role::Publisher).await?.document;
+        let attestation = self.reopen::<Attestation>(reference, named.attestation, Role::Verifier).await?;
+        summary.self_verified |= attestation.document.independence == Independence::SelfVerified;
+        let signers = [package.signer, attestation.signer.id(), publication.signer];
+        let is_trusted = signers.into_iter().all(|id| stands(reference, id));
+        summary.state = if is_trusted { RunState::TrustedVerified } else { RunState::KeyRevoked };
+        if let Some(entry) = find(Kind::Withdrawal) {
+            let withdrawal = self.reopen::<Withdrawal>(reference, entry.digest, Role::Publisher).await?;
+            (summary.state, summary.withdrawal) = (RunState::Withdrawn, Some(withdrawal.document.reason));
+        }
+        let envelope = Envelope::parse(&self.store.buckets.signed_file(named.attestation).await?)
+            .map_err(Error::Failed)?;
+        let view = AttestationView {
+            digest: named.attestation,
+            state: summary.state,
+            attestation: attestation.document,
+            envelope,
+        };
+        let name = format!("{:015}.{id}", publication.received_at.0.as_millisecond());
+        session.put_report(ReportKind::Attestation, &name, &view).await?;
+        put_with_results(session, &summary, run).await?;
+        Ok(summary)
+    }
+
+    pub(crate) async fn index_speed(&self, session: &mut Session, entry: &Entry) -> Result<()> {
+        let reference = &in_force(session).await?.reference;
+        let speed = self.reopen::<Speed>(reference, entry.digest, Role::Runner).await?.document;
+        let view = SpeedView { link: entry.into(), key_revoked: !stands(reference, entry.signer), speed };
+        session.put_report(ReportKind::Speed, &entry.subject, &view).await
+    }
+}
+
+pub(crate) fn stands(reference: &Reference, key: Digest) -> bool {
+    reference.identity(key).is_some_and(|identity| identity.standing != Standing::Revoked)
+}
+
+/// Verdicts of revoked keys do not count, so such a package is replayed again.
+fn unpublished(run: &Run, entries: &[Entry], reference: &Reference) -> RunState {
+    let count = |kind| entries.iter().filter(|it| it.kind == kind && stands(reference, it.signer)).count();
+    match (count(Kind::Package), count(Kind::Attestation), count(Kind::Objection)) {
+        (0, ..) => RunState::KeyRevoked,
+        _ if check_complete(run).is_err() => RunState::Incomplete,
+        (_, _, 2..) => RunState::Rejected,
+        (_, 1.., _) => RunState::Verified,
+        (_, 0, 1) => RunState::Disputed,
+        (_, 0, 0) => RunState::Unverified,
+    }
+}
+
+/// Stores a run's summary, and its scores and cells unless they are there: results are never edited.
+pub(crate) async fn put_with_results(
+    session: &mut Session,
+    summary: &RunSummary,
+    mut run: Run,
+) -> Result<()> {
+    session.put_run(&summary.row()).await?;
+    if !session.cells(summary.run.as_str(), -1, 1).await?.is_empty() {
+        return Ok(());
+    }
+    let (calibration, scores, cells) = apart(move || {
+        let is_calibration = run.plan.class == Class::Calibration;
+        let calibration = is_calibration.then(|| Table::of_run(&run).calibrate().ok()).flatten();
+        run.bank = calibration.as_ref().map(|fitted| fitted.bank()).or(run.bank);
+        let Report { configs, cells, mut executables, .. } = Report::of(&run);
+        let score = |(report, config): (ConfigReport, _)| {
+            let figures = figures(&report, executables.remove(&report.id));
+            (report.id.clone(), figures, ConfigResult::new(report, config))
+        };
+        let scores: Vec<_> = configs.into_iter().zip(&run.plan.configs).map(score).collect();
+        Ok((calibration, scores, cells.into_iter().zip(0..).map(cell).collect::<Vec<_>>()))
+    })
+    .await?;
+    if let Some(calibration) = calibration {
+        session.put_report(ReportKind::Calibration, summary.run.as_str(), &calibration).await?;
+    }
+    session.add_results(&summary.run, &scores, &cells).await
+}
+
+fn figures(report: &ConfigReport, executable: Option<String>) -> Figures {
+    Figures {
+        executable,
+        quality: report.quality,
+        aiq: report.aiq.map(|aiq| aiq.score),
+        aiq_low: report.aiq.map(|aiq| aiq.low),
+        aiq_high: report.aiq.map(|aiq| aiq.high),
+        output_tokens: report.spending.output_tokens.and_then(whole),
+        wall_ms: report.spending.wall_ms.and_then(whole),
+        cost_usd: report.spending.cost_usd,
+    }
+}
+
+fn cell((cell, position): (CellReport, i64)) -> CellRow {
+    CellRow {
+        position,
+        config: cell.config,
+        task: cell.task,
+        domain: cell.domain.unwrap_or_default(),
+        repeat: cell.repeat.into(),
+        status: cell.status,
+        score: cell.score,
+        attempts: cell.attempts as i64,
+        wall_ms: cell.spending.wall_ms.and_then(whole),
+        input_tokens: cell.spending.tokens.and_then(|tokens| whole(tokens.input)),
+        output_tokens: cell.spending.output_tokens.and_then(whole),
+        cost_usd: cell.spending.cost_usd,
+    }
+}
+
+fn whole(count: u64) -> Option<i64> {
+    count.try_into().ok()
+}

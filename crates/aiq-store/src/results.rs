@@ -1,0 +1,301 @@
+//! The result tables. They are an index of the signed files, and the server decides what their bodies hold.
+
+use std::collections::HashMap;
+
+use aiq_evidence::wire::RunState;
+use aiq_evidence::{ConfigId, Digest, RunId, Status, TaskId};
+use futures_util::TryStreamExt;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, Executor, Row, query};
+
+use crate::database::{Columns, word};
+use crate::{Result, Session};
+
+const CELL_COLUMNS: usize = 13;
+const CELLS_AT_ONCE: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Listing {
+    Official,
+    Calibration,
+    /// The project's own runs, which no gateway vouches for.
+    Local,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReportKind {
+    Attestation,
+    Calibration,
+    Speed,
+    Drift,
+}
+
+pub struct RunRow<B> {
+    pub run: RunId,
+    pub listing: Listing,
+    /// Its place in time, as text that sorts.
+    pub place: String,
+    /// The digest of its method.
+    pub method: Digest,
+    pub state: RunState,
+    pub body: B,
+}
+
+/// Runs of one listing, newest first.
+#[derive(Clone, Debug)]
+pub struct RunFilter {
+    pub listing: Listing,
+    pub state: Option<RunState>,
+    pub method: Option<Digest>,
+    /// Only places before this one.
+    pub before: Option<String>,
+    pub limit: u32,
+}
+
+impl RunFilter {
+    pub fn all(listing: Listing) -> Self {
+        Self { listing, state: None, method: None, before: None, limit: u32::MAX }
+    }
+
+    /// The runs that count for leaderboards and trends.
+    pub fn ranked(method: Digest) -> Self {
+        Self { state: Some(RunState::TrustedVerified), method: Some(method), ..Self::all(Listing::Official) }
+    }
+}
+
+/// What trends need of one configuration in one run.
+#[derive(Clone, Debug, Default)]
+pub struct Figures {
+    pub executable: Option<String>,
+    pub quality: Option<f64>,
+    pub aiq: Option<f64>,
+    pub aiq_low: Option<f64>,
+    pub aiq_high: Option<f64>,
+    pub output_tokens: Option<i64>,
+    pub wall_ms: Option<i64>,
+    pub cost_usd: Option<f64>,
+}
+
+pub struct TrendRow {
+    pub place: String,
+    pub config: ConfigId,
+    pub figures: Figures,
+}
+
+/// What is public of a cell. It has no reason, since a reason can quote the agent.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct CellRow {
+    /// In the run's own order, from 0.
+    pub position: i64,
+    pub config: ConfigId,
+    pub task: TaskId,
+    pub domain: String,
+    pub repeat: i64,
+    pub status: Status,
+    pub score: Option<f64>,
+    pub attempts: i64,
+    pub wall_ms: Option<i64>,
+    pub input_tokens: Option<i64>,
+    pub output_tokens: Option<i64>,
+    pub cost_usd: Option<f64>,
+}
+
+impl Session {
+    pub async fn clear_results(&mut self) -> Result<()> {
+        Ok(self
+            .db()
+            .execute("DELETE FROM cells; DELETE FROM scores; DELETE FROM runs; DELETE FROM reports")
+            .await
+            .map(drop)?)
+    }
+
+    /// Adds a run, or replaces its state and body.
+    pub async fn put_run(&mut self, row: &RunRow<impl Serialize>) -> Result<()> {
+        let sql =
+            "INSERT INTO runs VALUES ((SELECT coalesce(max(id), 0) + 1 FROM runs), $1, $2, $3, $4, $5, $6)
+            ON CONFLICT (run) DO UPDATE SET state = $5, body = $6";
+        let insert =
+            query(sql).bind(word(&row.run)).bind(word(row.listing)).bind(&row.place).bind(word(row.method));
+        insert.bind(word(row.state)).bind(serde_json::to_string(&row.body)?).execute(self.db()).await?;
+        Ok(())
+    }
+
+    pub async fn run<B: DeserializeOwned>(&mut self, run: &str) -> Result<Option<RunRow<B>>> {
+        let row = query("SELECT * FROM runs WHERE run = $1").bind(run).fetch_optional(self.db()).await?;
+        row.as_ref().map(run_row).transpose()
+    }
+
+    pub async fn runs<B: DeserializeOwned>(&mut self, filter: &RunFilter) -> Result<Vec<RunRow<B>>> {
+        self.of_runs("SELECT * FROM chosen ORDER BY place DESC", filter).await?.iter().map(run_row).collect()
+    }
+
+    pub async fn run_states(&mut self, listing: Listing) -> Result<HashMap<RunId, RunState>> {
+        let rows = query("SELECT run, state FROM runs WHERE listing = $1")
+            .bind(word(listing))
+            .fetch_all(self.db())
+            .await?;
+        rows.iter().map(|row| Ok((row.word("run")?, row.word("state")?))).collect()
+    }
+
+    /// Oldest first.
+    pub async fn trend(&mut self, filter: &RunFilter) -> Result<Vec<TrendRow>> {
+        let sql = "SELECT place, config, executable, quality, aiq, aiq_low, aiq_high, output_tokens, wall_ms, cost_usd
+            FROM chosen JOIN scores ON scores.run = chosen.id ORDER BY place, position";
+        let trend_row = |row: AnyRow| {
+            let figures = Figures {
+                executable: row.try_get("executable")?,
+                quality: row.try_get("quality")?,
+                aiq: row.try_get("aiq")?,
+                aiq_low: row.try_get("aiq_low")?,
+                aiq_high: row.try_get("aiq_high")?,
+                output_tokens: row.try_get("output_tokens")?,
+                wall_ms: row.try_get("wall_ms")?,
+                cost_usd: row.try_get("cost_usd")?,
+            };
+            Ok(TrendRow { place: row.try_get("place")?, config: row.word("config")?, figures })
+        };
+        self.of_runs(sql, filter).await?.into_iter().map(trend_row).collect()
+    }
+
+    pub async fn add_results(
+        &mut self,
+        run: &RunId,
+        scores: &[(ConfigId, Figures, impl Serialize)],
+        cells: &[CellRow],
+    ) -> Result<()> {
+        let id: i64 = sqlx::query_scalar("SELECT id FROM runs WHERE run = $1")
+            .bind(word(run))
+            .fetch_one(self.db())
+            .await?;
+        for ((config, figures, body), position) in scores.iter().zip(0_i64..) {
+            let Figures { executable, quality, aiq, aiq_low, aiq_high, output_tokens, wall_ms, cost_usd } =
+                figures.clone();
+            let insert =
+                query("INSERT INTO scores VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)");
+            let insert = insert.bind(id).bind(position).bind(word(config)).bind(executable);
+            let insert = insert.bind(quality).bind(aiq).bind(aiq_low).bind(aiq_high);
+            let insert = insert.bind(output_tokens).bind(wall_ms).bind(cost_usd);
+            insert.bind(serde_json::to_string(body)?).execute(self.db()).await?;
+        }
+        for batch in cells.chunks(CELLS_AT_ONCE) {
+            let marks: Vec<_> = (1..=batch.len() * CELL_COLUMNS).map(|number| format!("${number}")).collect();
+            let rows: Vec<_> = marks.chunks(CELL_COLUMNS).map(|row| row.join(",")).collect();
+            let mut insert = query(AssertSqlSafe(format!("INSERT INTO cells VALUES ({})", rows.join("),("))));
+            for cell in batch {
+                insert = insert.bind(id).bind(word(&cell.config)).bind(cell.position).bind(word(&cell.task));
+                insert = insert.bind(&cell.domain).bind(cell.repeat).bind(word(cell.status)).bind(cell.score);
+                insert = insert.bind(cell.attempts).bind(cell.wall_ms).bind(cell.input_tokens);
+                insert = insert.bind(cell.output_tokens).bind(cell.cost_usd);
+            }
+            insert.execute(self.db()).await?;
+        }
+        Ok(())
+    }
+
+    /// In the order of the run's plan.
+    pub async fn scores<B: DeserializeOwned>(&mut self, run: &str) -> Result<Vec<B>> {
+        let sql =
+            "SELECT body FROM scores WHERE run = (SELECT id FROM runs WHERE run = $1) ORDER BY position";
+        query(sql).bind(run).fetch_all(self.db()).await?.iter().map(|row| row.json("body")).collect()
+    }
+
+    pub async fn cells(&mut self, run: &str, after: i64, limit: u32) -> Result<Vec<CellRow>> {
+        let sql = "SELECT * FROM cells WHERE run = (SELECT id FROM runs WHERE run = $1) AND position > $2
+            ORDER BY position LIMIT $3";
+        query(sql)
+            .bind(run)
+            .bind(after)
+            .bind(i64::from(limit))
+            .fetch_all(self.db())
+            .await?
+            .iter()
+            .map(cell)
+            .collect()
+    }
+
+    /// Hands over one configuration's cells in the ranked runs of a method, each with its run's place.
+    pub async fn each_ranked_cell(
+        &mut self,
+        method: Digest,
+        config: &ConfigId,
+        mut take: impl FnMut(String, CellRow),
+    ) -> Result<()> {
+        let sql = "SELECT place, cells.* FROM runs JOIN cells ON cells.run = runs.id AND config = $1
+            WHERE listing = 'official' AND state = 'trusted_verified' AND method = $2";
+        let mut rows = query(sql).bind(word(config)).bind(word(method)).fetch(self.db());
+        while let Some(row) = rows.try_next().await? {
+            take(row.try_get("place")?, cell(&row)?);
+        }
+        Ok(())
+    }
+
+    pub async fn put_report(&mut self, kind: ReportKind, name: &str, body: &impl Serialize) -> Result<()> {
+        let insert =
+            query("INSERT INTO reports VALUES ($1, $2, $3) ON CONFLICT (kind, name) DO UPDATE SET body = $3");
+        insert.bind(word(kind)).bind(name).bind(serde_json::to_string(body)?).execute(self.db()).await?;
+        Ok(())
+    }
+
+    pub async fn report<B: DeserializeOwned>(&mut self, kind: ReportKind, name: &str) -> Result<Option<B>> {
+        let select =
+            query("SELECT body FROM reports WHERE kind = $1 AND name = $2").bind(word(kind)).bind(name);
+        select.fetch_optional(self.db()).await?.map(|row| row.json("body")).transpose()
+    }
+
+    /// With their names, the last name first.
+    pub async fn reports<B: DeserializeOwned>(
+        &mut self,
+        kind: ReportKind,
+        before: Option<String>,
+        limit: u32,
+    ) -> Result<Vec<(String, B)>> {
+        let sql =
+            "SELECT * FROM reports WHERE kind = $1 AND ($2 IS NULL OR name < $2) ORDER BY name DESC LIMIT $3";
+        let rows =
+            query(sql).bind(word(kind)).bind(before).bind(i64::from(limit)).fetch_all(self.db()).await?;
+        rows.iter().map(|row| Ok((row.try_get("name")?, row.json("body")?))).collect()
+    }
+
+    /// Runs a query that selects from `chosen`, the runs that the filter lets through.
+    async fn of_runs(&mut self, select: &'static str, filter: &RunFilter) -> Result<Vec<AnyRow>> {
+        let chosen = "WITH chosen AS (SELECT * FROM runs WHERE listing = $1 AND state = coalesce($2, state)
+            AND method = coalesce($3, method) AND ($4 IS NULL OR place < $4) ORDER BY place DESC LIMIT $5)";
+        let select = query(AssertSqlSafe(format!("{chosen} {select}"))).bind(word(filter.listing));
+        let select =
+            select.bind(filter.state.map(word)).bind(filter.method.map(word)).bind(filter.before.clone());
+        Ok(select.bind(i64::from(filter.limit)).fetch_all(self.db()).await?)
+    }
+}
+
+fn run_row<B: DeserializeOwned>(row: &AnyRow) -> Result<RunRow<B>> {
+    Ok(RunRow {
+        run: row.word("run")?,
+        listing: row.word("listing")?,
+        place: row.try_get("place")?,
+        method: row.word("method")?,
+        state: row.word("state")?,
+        body: row.json("body")?,
+    })
+}
+
+fn cell(row: &AnyRow) -> Result<CellRow> {
+    Ok(CellRow {
+        position: row.try_get("position")?,
+        config: row.word("config")?,
+        task: row.word("task")?,
+        domain: row.try_get("domain")?,
+        repeat: row.try_get("repeat")?,
+        status: row.word("status")?,
+        score: row.try_get("score")?,
+        attempts: row.try_get("attempts")?,
+        wall_ms: row.try_get("wall_ms")?,
+        input_tokens: row.try_get("input_tokens")?,
+        output_tokens: row.try_get("output_tokens")?,
+        cost_usd: row.try_get("cost_usd")?,
+    })
+}

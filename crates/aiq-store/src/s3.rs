@@ -1,0 +1,128 @@
+//! Whole buckets, which `object_store` leaves to its caller.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use object_store::aws::{AmazonS3Builder, AwsAuthorizer, AwsCredential};
+use object_store::client::{HttpConnector, HttpRequest, ReqwestConnector};
+use object_store::{ClientOptions, ObjectStore, ObjectStoreExt, RetryConfig};
+
+use crate::error::fail;
+use crate::{Bucket, Error, Result, S3};
+
+const PROBE: &str = "privacy-probe";
+/// The one region in which AWS refuses to be told the region.
+const FIRST_REGION: &str = "us-east-1";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Caller {
+    Owner,
+    Anonymous,
+}
+
+impl S3 {
+    /// Its credentials are explicit, so it never asks a cloud's metadata address for any.
+    pub(crate) fn client(&self, bucket: Bucket) -> Result<Arc<dyn ObjectStore>> {
+        let builder = AmazonS3Builder::new()
+            .with_client_options(options())
+            .with_retry(RetryConfig { max_retries: 3, ..RetryConfig::default() })
+            .with_endpoint(&self.endpoint)
+            .with_region(&self.region)
+            .with_bucket_name(&self.buckets[bucket as usize])
+            .with_access_key_id(&self.access_key_id)
+            .with_secret_access_key(&self.secret_access_key);
+        Ok(Arc::new(builder.build()?))
+    }
+
+    /// Leaves both buckets, new and private, or neither.
+    pub(crate) async fn create(&self) -> Result<()> {
+        for name in &self.buckets {
+            match self.ask(Caller::Owner, "HEAD", name, "").await? {
+                404 => {}
+                200 => fail!("the bucket {name} already exists; AIQ needs two new ones"),
+                status => fail!(
+                    "storage answers {status} for the bucket {name}; check the key, the region and the name"
+                ),
+            }
+        }
+        let mut made = Vec::new();
+        let created = self.create_each(&mut made).await;
+        if created.is_err() {
+            self.remove(&made).await;
+        }
+        created
+    }
+
+    async fn create_each(&self, made: &mut Vec<Bucket>) -> Result<()> {
+        let region = &self.region;
+        let placement = format!(
+            "<CreateBucketConfiguration><LocationConstraint>{region}</LocationConstraint></CreateBucketConfiguration>"
+        );
+        let placement = if region == FIRST_REGION { "" } else { &placement };
+        for (bucket, name) in Bucket::ALL.into_iter().zip(&self.buckets) {
+            match self.ask(Caller::Owner, "PUT", name, placement).await? {
+                200 => made.push(bucket),
+                status => fail!("storage answers {status} when asked to create the bucket {name}"),
+            }
+            self.client(bucket)?.put(&PROBE.into(), PROBE.into()).await?;
+        }
+        self.require_private("").await?;
+        self.require_private(PROBE).await?;
+        for bucket in Bucket::ALL {
+            self.client(bucket)?.delete(&PROBE.into()).await?;
+        }
+        Ok(())
+    }
+
+    /// Removes buckets that were just made. What cannot be removed stays, and the next attempt names it.
+    pub(crate) async fn remove(&self, buckets: &[Bucket]) {
+        for name in buckets.iter().map(|&bucket| &self.buckets[bucket as usize]) {
+            let _ = self.ask(Caller::Owner, "DELETE", &format!("{name}/{PROBE}"), "").await;
+            let _ = self.ask(Caller::Owner, "DELETE", name, "").await;
+        }
+    }
+
+    pub(crate) async fn require_buckets(&self) -> Result<()> {
+        for name in &self.buckets {
+            match self.ask(Caller::Owner, "HEAD", name, "").await? {
+                200 => {}
+                status => fail!("storage answers {status} for the bucket {name}"),
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if anyone can read this key of either bucket. The empty key is the listing.
+    pub(crate) async fn require_private(&self, key: &str) -> Result<()> {
+        for name in &self.buckets {
+            if self.ask(Caller::Anonymous, "GET", &format!("{name}/{key}"), "").await? < 300 {
+                fail!("the bucket {name} can be read without credentials, and it would hold answers");
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the status of the answer.
+    async fn ask(&self, caller: Caller, method: &str, path: &str, body: &str) -> Result<u16> {
+        let failed =
+            |error: &dyn std::fmt::Display| Error::Failed(format!("storage at {}: {error}", self.endpoint));
+        let mut request = HttpRequest::new(body.to_owned().into());
+        *request.method_mut() = method.parse().expect("the method is one of HTTP's");
+        *request.uri_mut() = format!("{}/{path}", self.endpoint).parse().map_err(|error| failed(&error))?;
+        if caller == Caller::Owner {
+            let (key_id, secret_key) = (self.access_key_id.clone(), self.secret_access_key.clone());
+            let credential = AwsCredential { key_id, secret_key, token: None };
+            AwsAuthorizer::new(&credential, "s3", &self.region).try_authorize(&mut request, None)?;
+        }
+        let answer = ReqwestConnector::default().connect(&options())?.execute(request).await;
+        Ok(answer.map_err(|error| failed(&error))?.status().as_u16())
+    }
+}
+
+/// A bundle can take minutes to pass, so only silence is limited.
+fn options() -> ClientOptions {
+    ClientOptions::new()
+        .with_allow_http(true)
+        .with_timeout_disabled()
+        .with_read_timeout(Duration::from_secs(60))
+}

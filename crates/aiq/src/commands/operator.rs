@@ -1,0 +1,150 @@
+//! `aiq operator`: keys, references and build receipts.
+
+use std::path::{Path, PathBuf};
+
+use aiq_evidence::official::{Custody, Reference, Standing};
+use aiq_evidence::{ConfigId, Digest, PublicKey, Role, json};
+use aiq_runner::{Project, official};
+use clap::{Args, Subcommand};
+use miette::{Result, miette};
+use serde_json::json;
+
+use super::{ProjectChoice, new_file};
+use crate::output::{Output, Verdict, printable};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print a role's public key, and first make the key if the project has none
+    Key {
+        /// runner, verifier or publisher
+        role: Role,
+        #[command(flatten)]
+        project: ProjectChoice,
+    },
+    /// Pin the project's sealed corpus, matrix and schedule, with the keys
+    Reference {
+        /// An earlier reference, whose keys carry over
+        #[arg(long, value_name = "FILE")]
+        follows: Option<PathBuf>,
+        /// A configuration that a qualification takes; may be repeated [default: Sol, Terra and Luna at medium]
+        #[arg(long, value_name = "CONFIG")]
+        qualify: Vec<String>,
+        /// Declare that someone else holds the verifier's key
+        #[arg(long)]
+        independent_verifier: bool,
+        #[command(flatten)]
+        keys: KeyChanges,
+        #[command(flatten)]
+        project: ProjectChoice,
+    },
+    /// Write a reference again with keys added, retired or revoked, and all else the same
+    Rotate {
+        #[arg(value_name = "REFERENCE")]
+        file: PathBuf,
+        #[command(flatten)]
+        keys: KeyChanges,
+    },
+    /// State the commit from which this aiq was built
+    BuildReceipt {
+        /// The clean checkout
+        #[arg(long, value_name = "DIR")]
+        source: PathBuf,
+        /// Other executables of the same build, such as aiq-runner
+        executables: Vec<PathBuf>,
+        /// A new file
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+}
+
+#[derive(Args)]
+pub struct KeyChanges {
+    /// Add a runner's public key; each of these options may be repeated
+    #[arg(long, value_name = "KEY")]
+    runner: Vec<PublicKey>,
+    /// Add a verifier's public key
+    #[arg(long, value_name = "KEY")]
+    verifier: Vec<PublicKey>,
+    /// Add a publisher's public key
+    #[arg(long, value_name = "KEY")]
+    publisher: Vec<PublicKey>,
+    /// This key signs nothing new, and what it signed stands
+    #[arg(long, value_name = "KEY")]
+    retire: Vec<PublicKey>,
+    /// Nothing that this key signed is trusted
+    #[arg(long, value_name = "KEY")]
+    revoke: Vec<PublicKey>,
+    /// A new file for the reference
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+impl Command {
+    pub fn execute(self, output: Output) -> Result<Verdict> {
+        match self {
+            Self::Key { role, project } => {
+                let state = project.state();
+                state.create()?;
+                let key = state.keys().private(role)?.public();
+                output.print(
+                    &json!({"role": role, "key": key, "id": key.id(), "file": state.keys().path(role)}),
+                    |_| key.into(),
+                );
+            }
+            Self::Reference { follows, qualify, independent_verifier, keys, project } => {
+                let (project, corpus) = Project::load(&project.file)?;
+                let mut reference =
+                    official::reference(&project, &corpus, qualify.into_iter().map(ConfigId::new).collect())?;
+                reference.keys = follows
+                    .as_deref()
+                    .map(Reference::load)
+                    .transpose()?
+                    .map(|it| it.keys)
+                    .unwrap_or_default();
+                if independent_verifier {
+                    reference.custody = Custody::IndependentVerifier;
+                }
+                keys.write(reference, output)?;
+            }
+            Self::Rotate { file, keys } => keys.write(Reference::load(&file)?, output)?,
+            Self::BuildReceipt { source, executables, out } => {
+                let text = json::pretty(&official::build_receipt(&source, &executables)?);
+                wrote(
+                    &out,
+                    &text,
+                    Digest::of(&text),
+                    "Give the verifier its digest by another way than the file",
+                    output,
+                )?;
+            }
+        }
+        Ok(Verdict::Done)
+    }
+}
+
+impl KeyChanges {
+    fn write(self, mut reference: Reference, output: Output) -> Result<()> {
+        for (role, keys) in Role::ALL.into_iter().zip([self.runner, self.verifier, self.publisher]) {
+            keys.into_iter().for_each(|key| reference.add_key(role, key));
+        }
+        for (standing, keys) in [(Standing::Retired, self.retire), (Standing::Revoked, self.revoke)] {
+            keys.into_iter().try_for_each(|key| reference.demote(key, standing))?;
+        }
+        reference.validate().map_err(|error| miette!("the reference is refused: {error}"))?;
+        wrote(
+            &self.out,
+            &json::pretty(&reference),
+            reference.digest(),
+            "aiq db init or aiq db pin puts it in force. Its digest",
+            output,
+        )
+    }
+}
+
+fn wrote(file: &Path, text: &str, digest: Digest, next: &str, output: Output) -> Result<()> {
+    new_file::write(file, text.as_bytes())?;
+    output.print(&json!({"file": file.to_string_lossy(), "digest": digest}), |_| {
+        printable(&format!("Wrote {}\n{next}: {digest}", file.display()))
+    });
+    Ok(())
+}

@@ -1,0 +1,242 @@
+//! `aiq runner`: the steps of a run under a reference, one at a time.
+
+use aiq_evidence::official::{Reference, Standing};
+use aiq_evidence::wire::Submission;
+use aiq_evidence::{Class, PublicKey, Role, SlotId, Status};
+use aiq_runner::official::Step;
+use aiq_runner::{Finish, Hold, Means, Planned, Project, Selection, Session};
+use aiq_tasks::text::counted;
+use clap::{Args, Subcommand, ValueEnum, value_parser};
+use miette::{Result, bail};
+use serde_json::json;
+
+use super::run::{self, Pace};
+use super::run_report::RunReport;
+use super::{ProjectChoice, run_plan};
+use crate::output::{Output, Verdict, printable};
+use crate::progress::Display;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the configurations as a reference would pin them
+    Matrix(ProjectChoice),
+    /// Check corpus, graders, toolchain, plan and sandbox, and register an Official run; calls no model
+    AdmitPermissions(Admit),
+    /// Test each configuration with one paid probe
+    Preflight(Paid),
+    /// Buy and evaluate the cells
+    Run(Paid),
+    /// Fix the run's figures
+    Score(Named),
+    /// Sign the run with the runner's key
+    Package(Named),
+    /// Hand the package to the gateway, with the runner's token
+    Submit(Named),
+    /// Run the reference's qualification configurations over the whole corpus
+    QualifyCandidate(Qualify),
+}
+
+#[derive(Args)]
+pub struct Admit {
+    #[arg(long, default_value = "official", ignore_case = true)]
+    class: StrictClass,
+    /// The slot of an Official run [default: the current one]
+    #[arg(long, value_name = "ID")]
+    slot: Option<SlotId>,
+    /// Take each cell of a calibration N times
+    #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..))]
+    repeat: u32,
+    #[command(flatten)]
+    project: ProjectChoice,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum StrictClass {
+    Calibration,
+    Official,
+}
+
+#[derive(Args)]
+pub struct Named {
+    /// The run's id, or its start
+    #[arg(default_value = "latest")]
+    run: String,
+    #[command(flatten)]
+    project: ProjectChoice,
+}
+
+#[derive(Args)]
+pub struct Paid {
+    #[command(flatten)]
+    named: Named,
+    #[command(flatten)]
+    pace: Pace,
+}
+
+#[derive(Args)]
+pub struct Qualify {
+    /// The public key that must attest it [default: the reference's one active verifier]
+    #[arg(long, value_name = "KEY")]
+    verifier: Option<PublicKey>,
+    #[command(flatten)]
+    project: ProjectChoice,
+    #[command(flatten)]
+    pace: Pace,
+}
+
+impl Command {
+    pub fn execute(self, output: Output) -> Result<Verdict> {
+        match self {
+            Self::Matrix(project) => run_plan::print_matrix(&Project::load(&project.file)?.0, output),
+            Self::AdmitPermissions(command) => command.execute(output),
+            Self::Preflight(command) => command.execute(Step::Preflight, Session::preflight, output),
+            Self::Run(command) => command.execute(Step::Run, Session::run, output),
+            Self::Score(named) => {
+                let session = named.session()?;
+                session.score()?;
+                report(&session, Step::Score, None, output)
+            }
+            Self::Package(named) => named.package(output),
+            Self::Submit(named) => named.submit(output),
+            Self::QualifyCandidate(command) => command.execute(output),
+        }
+    }
+}
+
+impl Admit {
+    fn execute(self, output: Output) -> Result<Verdict> {
+        let (project, corpus) = Project::load(&self.project.file)?;
+        project.reference()?;
+        let class = if let StrictClass::Official = self.class { Class::Official } else { Class::Calibration };
+        let selection = Selection { slot: self.slot, repeats: self.repeat, ..Selection::everything(class) };
+        let planned = Planned::new(project, corpus, &selection)?;
+        let session = Session::admit(&planned, &planned.project.sandbox(&planned.corpus)?)?;
+        report(&session, Step::AdmitPermissions, None, output)
+    }
+}
+
+impl Paid {
+    fn execute(
+        self,
+        step: Step,
+        take: fn(&Session, &mut Means) -> Result<Finish>,
+        output: Output,
+    ) -> Result<Verdict> {
+        let (session, (project, corpus)) = (self.named.session()?, Project::load(&self.named.project.file)?);
+        let control = &self.pace.control(&project)?;
+        let (planned, sandbox) = &session.replan(project, corpus, control)?;
+        let mut display = Display::new();
+        let finish = take(
+            &session,
+            &mut Means { planned, sandbox, control, observe: &mut |event| display.show(event) },
+        );
+        drop(display);
+        report(&session, step, Some(finish?), output)
+    }
+}
+
+impl Named {
+    fn session(&self) -> Result<Session> {
+        let session = Session::resume(&self.project.state(), &self.run)?;
+        if session.permit().is_none() {
+            bail!(
+                help = "aiq run finishes it",
+                "the run {} has no permit, so its steps cannot be taken apart",
+                session.id()
+            );
+        }
+        Ok(session)
+    }
+
+    fn package(&self, output: Output) -> Result<Verdict> {
+        let session = self.session()?;
+        let finish = session.package(&Project::for_replay(&self.project.file)?)?;
+        let report = RunReport::of(&finish.run, finish.package, finish.holds);
+        output.print(&report, RunReport::render);
+        session.close()?;
+        Ok(report.verdict())
+    }
+
+    fn submit(&self, output: Output) -> Result<Verdict> {
+        let project = Project::for_replay(&self.project.file)?;
+        let submission = aiq_runner::submit(
+            &super::verify::package(&project, self.run.as_ref())?,
+            &project.gateway(Role::Runner)?,
+        )?;
+        output.print(&submission, submitted);
+        Ok(Verdict::Done)
+    }
+}
+
+impl Qualify {
+    fn execute(self, output: Output) -> Result<Verdict> {
+        let (project, corpus) = Project::load(&self.project.file)?;
+        let (reference, control) = (project.reference()?, self.pace.control(&project)?);
+        let qualifier = Some(self.verifier.map_or_else(|| only_verifier(&reference), Ok)?);
+        let planned = Planned::new(
+            project,
+            corpus,
+            &Selection { qualifier, ..Selection::everything(Class::Calibration) },
+        )?;
+        let (session, finish) = run::work(&planned, &planned.project.sandbox(&planned.corpus)?, &control)?;
+        let refusal = finish.package.as_ref().and_then(|_| reference.check_qualification(&finish.run).err());
+        let report = RunReport::of(&finish.run, finish.package, finish.holds);
+        let next = match &refusal {
+            Some(refusal) => format!("\nNot qualified: {refusal}"),
+            None if report.report.package.is_some() => {
+                "\nThe declared verifier attests it with: aiq verifier verify-qualification".into()
+            }
+            None => String::new(),
+        };
+        output.print(&report, |report| report.render() + &printable(&next));
+        session.close()?;
+        Ok(if refusal.is_some() { Verdict::Negative } else { report.verdict() })
+    }
+}
+
+fn only_verifier(reference: &Reference) -> Result<PublicKey> {
+    let active: Vec<_> = reference
+        .keys
+        .iter()
+        .filter(|it| (it.role, it.standing) == (Role::Verifier, Standing::Active))
+        .collect();
+    let [only] = active[..] else {
+        bail!(help = "name one with --verifier", "the reference has {} active verifiers", active.len())
+    };
+    Ok(only.key)
+}
+
+pub fn submitted(submission: &Submission) -> String {
+    let Submission { run, package, state, artifacts, .. } = submission;
+    printable(&format!(
+        "The gateway holds run {run} as {state}: package {}, {}.",
+        package.short(),
+        counted(*artifacts, "artifact")
+    ))
+}
+
+/// Prints a step's receipt, or what keeps it from finishing.
+fn report(session: &Session, step: Step, finish: Option<Finish>, output: Output) -> Result<Verdict> {
+    let (run, receipt) = (session.id(), session.receipt(step)?);
+    let (holds, cells) = finish.map(|finish| (finish.holds, finish.run.cells)).unwrap_or_default();
+    let lost: Vec<_> =
+        cells.iter().filter(|cell| !matches!(cell.status, Status::Scored | Status::Pending)).collect();
+    let mut lines = vec![match receipt {
+        Some(_) => format!("Run {run}: {step} is done."),
+        None => format!("Run {run}: {step} is pending. The same command resumes it."),
+    }];
+    lines.extend(holds.iter().map(Hold::to_string));
+    lines.extend(lost.first().map(|cell| {
+        let (count, reason) =
+            (counted(lost.len() as u64, "cell"), cell.reason.as_deref().unwrap_or_default());
+        format!("The run cannot be published, with {count} unscored. {}: {reason}", cell.key)
+    }));
+    let document = json!({"run": run, "permit": session.permit(), "receipt": receipt, "holds": holds, "unscored": lost.len()});
+    output.print(&document, |_| printable(&lines.join("\n")));
+    Ok(match receipt {
+        _ if holds.iter().any(|hold| matches!(hold, Hold::Credentials { .. })) => Verdict::BadSetUp,
+        None => Verdict::Pending,
+        Some(_) if lost.is_empty() => Verdict::Done,
+        Some(_) => Verdict::InvalidCells,
+    })
+}

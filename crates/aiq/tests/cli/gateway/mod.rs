@@ -1,0 +1,13 @@
+//! The gateway and its store, with fabricated evidence. Each test of the store runs on both databases.
+
+mod claims;
+mod crashes;
+mod database;
+mod fabricate;
+mod intake;
+mod limits;
+mod reads;
+pub mod services;
+mod storage;
+pub mod web;
+mod world;

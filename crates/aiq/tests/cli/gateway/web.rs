@@ -1,0 +1,90 @@
+//! A gateway as its readers see it, and `aiq serve` as a process.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use reqwest::blocking::{Client, RequestBuilder};
+use serde_json::Value;
+
+const LISTS: [&str; 12] = [
+    "leaderboard",
+    "efficiency",
+    "task-coverage",
+    "trends",
+    "matrix",
+    "scoring-versions",
+    "references",
+    "nodes",
+    "attestations",
+    "speed",
+    "runs",
+    "calibration/runs",
+];
+
+#[derive(Clone)]
+pub struct Web {
+    pub url: String,
+    pub client: Client,
+}
+
+impl Web {
+    pub fn at(url: String) -> Self {
+        Self { url, client: Client::builder().no_proxy().timeout(None).build().unwrap() }
+    }
+
+    pub fn request(&self, method: &str, path: &str) -> RequestBuilder {
+        self.client.request(method.parse().unwrap(), format!("{}/api/{path}", self.url))
+    }
+
+    pub fn status(&self, path: &str) -> u16 {
+        self.request("GET", path).send().unwrap().status().as_u16()
+    }
+
+    #[track_caller]
+    pub fn get(&self, path: &str) -> Value {
+        let (status, body) = answer(self.request("GET", path));
+        assert_eq!(status, 200, "{path}: {body}");
+        body
+    }
+
+    /// Every public answer, by its path.
+    pub fn everything(&self) -> BTreeMap<String, Value> {
+        let mut answers: BTreeMap<_, _> = LISTS.map(|path| (path.to_owned(), self.get(path))).into();
+        for listing in ["runs", "calibration/runs"] {
+            for run in answers[listing]["items"].as_array().unwrap().clone() {
+                let path = |rest| format!("{listing}/{}{rest}", run["run"].as_str().unwrap());
+                answers.extend(["", "/scores", "/results"].map(|rest| (path(rest), self.get(&path(rest)))));
+            }
+        }
+        answers
+    }
+}
+
+pub fn answer(request: RequestBuilder) -> (u16, Value) {
+    let response = request.send().unwrap();
+    (response.status().as_u16(), serde_json::from_slice(&response.bytes().unwrap()).unwrap())
+}
+
+/// Killed on drop.
+pub struct Served {
+    child: Child,
+    pub web: Web,
+}
+
+impl Served {
+    /// Adds `--listen` to an `aiq serve` command.
+    pub fn start(command: &mut Command) -> Self {
+        let mut child = command.args(["--listen", "0"]).stdout(Stdio::piped()).spawn().unwrap();
+        let line = BufReader::new(child.stdout.take().unwrap()).lines().next().expect("it starts").unwrap();
+        let url = line.split([' ', ';']).nth(1).unwrap().to_owned();
+        Self { child, web: Web::at(url) }
+    }
+}
+
+impl Drop for Served {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

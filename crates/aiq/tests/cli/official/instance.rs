@@ -1,0 +1,169 @@
+//! A runner's project with a sealed corpus and a reference, and the verifier and publisher that go with it.
+
+use std::fs;
+use std::process::Command;
+
+use aiq_tasks::Corpus;
+use serde_json::{Value, json};
+
+use crate::agents::bench::WRITES_42;
+use crate::agents::wire::cue;
+use crate::gateway::services::{ONE_INIT, Variables, narrowed};
+use crate::gateway::web::Served;
+use crate::support::{Project, Ran};
+
+pub const TASKS: [&str; 8] = ["a1", "a2", "a3", "a4", "b1", "b2", "b3", "b4"];
+pub const STRONG: &str =
+    "[[config]]\nid = 'strong'\nagent = 'command'\ncommand = ['sh', '-c', 'echo 42 > out.txt']\n";
+const REVISION: &str = "9fceb02d0ae598e95dc970b74767f19372d61af8";
+const OTHERS: &str = "[[config]]\nid = 'half'\nagent = 'command'\ncommand = ['sh', '-c', '! grep -q script-a || echo 42 > out.txt']\n\
+    [[config]]\nid = 'idle'\nagent = 'command'\ncommand = ['sh', '-c', 'echo 41 > out.txt']\n";
+
+pub struct Instance<'a> {
+    pub runner: &'a Project,
+    pub verifier: Project,
+    pub publisher: Project,
+    pub operator: Project,
+    /// The public keys of runner, verifier and publisher.
+    pub keys: [String; 3],
+    tokens: [String; 3],
+}
+
+impl<'a> Instance<'a> {
+    /// The runner's `aiq.toml` must already hold a configuration `strong`, which solves every task.
+    pub fn new(runner: &'a Project) -> Self {
+        for id in TASKS {
+            runner
+                .write(&format!("tasks/{id}/task.toml"), WRITES_42)
+                .write(&format!("tasks/{id}/prompt.md"), cue(id));
+            runner.write(&format!("tasks/{id}/acceptance/gold/out.txt"), "42");
+        }
+        let review = |task: &aiq_tasks::Task| {
+            format!(
+                "[[review]]\ntask = '{}'\nreviewer = 'test'\ntime = 2025-03-01\nsource_revision = '{REVISION}'\n\
+                 task_digest = '{}'\nverdict = 'approved'\nmethod = 'none'\nscope = 'all'\nnotes = ''\n",
+                task.id, task.digest
+            )
+        };
+        runner.write(
+            "reviews.toml",
+            Corpus::load(&runner.path("tasks")).unwrap().tasks().iter().map(review).collect::<String>(),
+        );
+        runner
+            .aiq(&["corpus", "seal", "tasks", "--reviews", "reviews.toml", "--source-revision", REVISION])
+            .exits(0);
+        // One slot a day, which began an hour ago, so that no test meets the next.
+        let slot =
+            (jiff::Timestamp::now() - jiff::SignedDuration::from_hours(1)).strftime("%H:%M").to_string();
+        runner.write("aiq.toml", format!("schedule.times = ['{slot}']\n{}{OTHERS}", runner.read("aiq.toml")));
+
+        let [verifier, publisher, operator] = [(); 3].map(|()| Project::new());
+        let roles = [("runner", runner), ("verifier", &verifier), ("publisher", &publisher)];
+        let keys = roles
+            .map(|(role, project)| project.aiq(&["operator", "key", role]).exits(0).stdout.trim().to_owned());
+        let flags = [
+            "--runner",
+            &keys[0],
+            "--verifier",
+            &keys[1],
+            "--publisher",
+            &keys[2],
+            "--out",
+            "reference.json",
+        ];
+        let qualify = ["operator", "reference", "--qualify", "strong", "--qualify", "idle"];
+        runner.aiq(&[&qualify[..], &flags].concat()).exits(0);
+        let instance = Self { runner, verifier, publisher, operator, keys, tokens: Default::default() };
+        instance.verifier.write("aiq.toml", format!("corpus = {}\n", json!(runner.path("tasks"))));
+        instance.publisher.write("aiq.toml", "");
+        instance.set_everywhere("reference", json!(runner.path("reference.json")));
+        instance
+    }
+
+    /// Makes a store, starts its gateway, and gives each role its token.
+    pub fn serve(&mut self, owner: &Variables) -> Served {
+        let operate =
+            |arguments: &[&str]| Ran::of(self.operator.command(arguments).envs(owner)).exits(0).stdout;
+        let narrow = {
+            let _turn = ONE_INIT.lock();
+            operate(&["db", "init", "--reference", self.runner.path("reference.json").to_str().unwrap()]);
+            narrowed(owner)
+        };
+        self.tokens =
+            ["runner", "verifier", "publisher"].map(|role| operate(&["db", "token", "create", role]));
+        let flags = if owner.is_empty() { &[][..] } else { &["--production", "--host", "aiq.example"] };
+        let served = Served::start(self.operator.command(&["serve"]).args(flags).envs(narrow));
+        self.set_everywhere("gateway", json!(served.web.url));
+        served
+    }
+
+    pub fn set_everywhere(&self, key: &str, value: Value) {
+        [self.runner, &self.verifier, &self.publisher]
+            .into_iter()
+            .for_each(|project| set(project, key, &value));
+    }
+
+    /// With the runner's token, and no other secret.
+    pub fn runs(&self, arguments: &[&str]) -> Ran {
+        Ran::of(self.runner.command(arguments).env("AIQ_RUNNER_TOKEN", &self.tokens[0]))
+    }
+
+    pub fn verifier_command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.verifier.command(&[&["verifier"], arguments].concat());
+        command.env("AIQ_VERIFIER_TOKEN", &self.tokens[1]);
+        command
+    }
+
+    pub fn verifies(&self, arguments: &[&str]) -> Ran {
+        Ran::of(&mut self.verifier_command(arguments))
+    }
+
+    pub fn publishes(&self, arguments: &[&str]) -> Ran {
+        Ran::of(
+            self.publisher
+                .command(&[&["publish"], arguments].concat())
+                .env("AIQ_PUBLISHER_TOKEN", &self.tokens[2]),
+        )
+    }
+
+    /// Writes a build receipt of this `aiq` for the verifier, and gives its digest.
+    pub fn build_receipt(&self) -> String {
+        let source = self.verifier.outside("source");
+        fs::create_dir(&source).unwrap();
+        for arguments in [
+            &["init"][..],
+            &["-c", "user.name=test", "-c", "user.email=", "commit", "--allow-empty", "-m", "source"],
+        ] {
+            Ran::of(
+                Command::new("git")
+                    .env("GIT_CONFIG_GLOBAL", "/dev/null")
+                    .args(arguments)
+                    .current_dir(&source),
+            )
+            .exits(0);
+        }
+        let command =
+            ["operator", "build-receipt", "--source", source.to_str().unwrap(), "--out", "build.json"];
+        fs::write(source.join("edit"), "").unwrap();
+        self.verifier.aiq(&command).exits(2).says("changes that no commit holds");
+        fs::remove_file(source.join("edit")).unwrap();
+        text(&self.verifier.json(&command, 0)["digest"])
+    }
+
+    pub fn admits(&self, package: &str, build_digest: &str) -> Ran {
+        let files =
+            ["--qualification", "qualification.json", "--build-receipt", "build.json", "--out", "bank.json"];
+        self.verifies(&[&["admit-calibration", package, "--build-digest", build_digest], &files[..]].concat())
+    }
+}
+
+/// Sets a top-level key of a project's `aiq.toml`.
+pub fn set(project: &Project, key: &str, value: &Value) {
+    let rest = project.read("aiq.toml");
+    let kept: Vec<_> = rest.lines().filter(|line| !line.starts_with(&format!("{key} = "))).collect();
+    project.write("aiq.toml", format!("{key} = {value}\n{}\n", kept.join("\n")));
+}
+
+pub fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_else(|| panic!("{value} is no text")).to_owned()
+}
