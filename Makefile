@@ -17,8 +17,9 @@ install:
 demo: build
 	$(AIQ) demo
 
+# Many tests wait for a process, so even two cores run four at once.
 test: lint
-	cargo test --locked --workspace
+	cargo test --locked --workspace -- --test-threads 4
 
 lint:
 	scripts/setup --tests

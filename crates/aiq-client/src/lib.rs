@@ -105,6 +105,7 @@ impl Gateway {
         let builder = Client::builder().connect_timeout(Duration::from_secs(20)).timeout(TIMEOUT);
         let builder = builder.redirect(reqwest::redirect::Policy::none());
         let builder = if address.is_loopback() { builder.no_proxy() } else { builder };
+        let builder = if address.0.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
         Ok(Self {
             client: builder.build().into_diagnostic()?,
             address: address.0.clone(),

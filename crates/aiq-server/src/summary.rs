@@ -1,10 +1,13 @@
 //! What is public of a run whatever its state.
 
+use aiq_evidence::official::Reference;
 use aiq_evidence::wire::RunState;
 use aiq_evidence::{Class, Digest, Method, Run, RunId, SlotId, Status, Time};
 use aiq_store::{Entry, Kind, Listing, RunRow};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::index::stands;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RunSummary {
@@ -68,6 +71,13 @@ impl RunSummary {
 
     pub fn link(&self, kind: Kind) -> Option<Link> {
         self.chain.iter().rfind(|link| link.kind == kind).copied()
+    }
+
+    /// Whether it is published, not withdrawn, and signed by a runner that is still trusted. A bank outlives the
+    /// other two keys of its calibration, since a new admission is a new replay.
+    pub fn is_published_work(&self, reference: &Reference) -> bool {
+        let is_trusted = self.link(Kind::Package).is_some_and(|link| stands(reference, link.signer));
+        is_trusted && self.link(Kind::Publication).is_some() && self.withdrawal.is_none()
     }
 
     pub fn row(&self) -> RunRow<&Self> {

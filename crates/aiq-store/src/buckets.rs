@@ -15,7 +15,8 @@ use serde::{Deserialize, Serialize};
 use tokio::io::AsyncWriteExt;
 
 use crate::error::fail;
-use crate::{Error, Result, S3, Settings};
+use crate::s3::Remote;
+use crate::{Error, Result, Settings};
 
 /// S3 needs at least 5 MB a part, and Supabase advises 6.
 const PART_BYTES: usize = 6 << 20;
@@ -88,15 +89,13 @@ pub struct Buckets {
 #[derive(Clone)]
 enum Home {
     Folder(PathBuf),
-    S3(Box<S3>, [Arc<dyn ObjectStore>; 2]),
+    S3(Arc<Remote>),
 }
 
 impl Buckets {
     pub(crate) fn new(settings: &Settings) -> Result<Self> {
         let home = match &settings.s3 {
-            Some(s3) => {
-                Home::S3(Box::new(s3.clone()), [s3.client(Bucket::Packages)?, s3.client(Bucket::Artifacts)?])
-            }
+            Some(s3) => Home::S3(Arc::new(Remote::new(s3)?)),
             None => Home::Folder(settings.folder.clone()),
         };
         Ok(Self { home })
@@ -105,7 +104,7 @@ impl Buckets {
     /// Makes both, unless either exists, and gives their names.
     pub(crate) async fn create(&self) -> Result<[String; 2]> {
         match &self.home {
-            Home::S3(s3, _) => s3.create().await.map(|()| s3.buckets.clone()),
+            Home::S3(s3) => s3.create().await.map(|()| s3.settings.buckets.clone()),
             Home::Folder(folder) => {
                 let folders = Bucket::ALL.map(|bucket| folder.join(bucket.name()));
                 let is_used =
@@ -121,7 +120,7 @@ impl Buckets {
 
     /// Takes back [`Buckets::create`].
     pub(crate) async fn remove_new(&self) {
-        if let Home::S3(s3, _) = &self.home {
+        if let Home::S3(s3) = &self.home {
             s3.remove(&Bucket::ALL).await;
         }
     }
@@ -129,14 +128,14 @@ impl Buckets {
     /// Fails unless both answer.
     pub async fn check(&self) -> Result<()> {
         match &self.home {
-            Home::S3(s3, _) => s3.require_buckets().await,
+            Home::S3(s3) => s3.require_buckets().await,
             Home::Folder(_) => Bucket::ALL.into_iter().try_for_each(|bucket| self.client(bucket).map(drop)),
         }
     }
 
     /// Fails if either can be listed without credentials.
     pub async fn require_private(&self) -> Result<()> {
-        if let Home::S3(s3, _) = &self.home { s3.require_private("").await } else { Ok(()) }
+        if let Home::S3(s3) = &self.home { s3.require_private("").await } else { Ok(()) }
     }
 
     pub async fn put(&self, object: &Object, bytes: Vec<u8>) -> Result<()> {
@@ -192,7 +191,7 @@ impl Buckets {
 
     fn client(&self, bucket: Bucket) -> Result<Arc<dyn ObjectStore>> {
         Ok(match &self.home {
-            Home::S3(_, clients) => clients[bucket as usize].clone(),
+            Home::S3(s3) => s3.clients[bucket as usize].clone(),
             Home::Folder(folder) => {
                 Arc::new(LocalFileSystem::new_with_prefix(folder.join(bucket.name()))?.with_fsync(true))
             }

@@ -1,10 +1,10 @@
-//! Whole buckets, which `object_store` leaves to its caller.
+//! S3: clients for objects, and the requests about whole buckets that `object_store` leaves to its caller.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use object_store::aws::{AmazonS3Builder, AwsAuthorizer, AwsCredential};
-use object_store::client::{HttpConnector, HttpRequest, ReqwestConnector};
+use object_store::client::{HttpClient, HttpConnector, HttpRequest, ReqwestConnector};
 use object_store::{ClientOptions, ObjectStore, ObjectStoreExt, RetryConfig};
 
 use crate::error::fail;
@@ -20,23 +20,38 @@ enum Caller {
     Anonymous,
 }
 
-impl S3 {
+/// The two buckets at one endpoint.
+pub struct Remote {
+    pub settings: S3,
+    pub clients: [Arc<dyn ObjectStore>; 2],
+    http: HttpClient,
+}
+
+impl Remote {
     /// Its credentials are explicit, so it never asks a cloud's metadata address for any.
-    pub(crate) fn client(&self, bucket: Bucket) -> Result<Arc<dyn ObjectStore>> {
-        let builder = AmazonS3Builder::new()
-            .with_client_options(options())
-            .with_retry(RetryConfig { max_retries: 3, ..RetryConfig::default() })
-            .with_endpoint(&self.endpoint)
-            .with_region(&self.region)
-            .with_bucket_name(&self.buckets[bucket as usize])
-            .with_access_key_id(&self.access_key_id)
-            .with_secret_access_key(&self.secret_access_key);
-        Ok(Arc::new(builder.build()?))
+    pub fn new(settings: &S3) -> Result<Self> {
+        // A bundle can take minutes to pass, so only silence is limited.
+        let options = ClientOptions::new().with_timeout_disabled().with_read_timeout(Duration::from_secs(60));
+        let is_plain = settings.endpoint.starts_with("http:");
+        let options = options.with_allow_http(is_plain).with_no_system_certificates(is_plain);
+        let client = |bucket: Bucket| -> Result<Arc<dyn ObjectStore>> {
+            let builder = AmazonS3Builder::new()
+                .with_client_options(options.clone())
+                .with_retry(RetryConfig { max_retries: 3, ..RetryConfig::default() })
+                .with_endpoint(&settings.endpoint)
+                .with_region(&settings.region)
+                .with_bucket_name(&settings.buckets[bucket as usize])
+                .with_access_key_id(&settings.access_key_id)
+                .with_secret_access_key(&settings.secret_access_key);
+            Ok(Arc::new(builder.build()?))
+        };
+        let clients = [client(Bucket::Packages)?, client(Bucket::Artifacts)?];
+        Ok(Self { settings: settings.clone(), clients, http: ReqwestConnector::default().connect(&options)? })
     }
 
     /// Leaves both buckets, new and private, or neither.
-    pub(crate) async fn create(&self) -> Result<()> {
-        for name in &self.buckets {
+    pub async fn create(&self) -> Result<()> {
+        for name in &self.settings.buckets {
             match self.ask(Caller::Owner, "HEAD", name, "").await? {
                 404 => {}
                 200 => fail!("the bucket {name} already exists; AIQ needs two new ones"),
@@ -54,36 +69,36 @@ impl S3 {
     }
 
     async fn create_each(&self, made: &mut Vec<Bucket>) -> Result<()> {
-        let region = &self.region;
+        let region = &self.settings.region;
         let placement = format!(
             "<CreateBucketConfiguration><LocationConstraint>{region}</LocationConstraint></CreateBucketConfiguration>"
         );
         let placement = if region == FIRST_REGION { "" } else { &placement };
-        for (bucket, name) in Bucket::ALL.into_iter().zip(&self.buckets) {
+        for (bucket, name) in Bucket::ALL.into_iter().zip(&self.settings.buckets) {
             match self.ask(Caller::Owner, "PUT", name, placement).await? {
                 200 => made.push(bucket),
                 status => fail!("storage answers {status} when asked to create the bucket {name}"),
             }
-            self.client(bucket)?.put(&PROBE.into(), PROBE.into()).await?;
+            self.clients[bucket as usize].put(&PROBE.into(), PROBE.into()).await?;
         }
         self.require_private("").await?;
         self.require_private(PROBE).await?;
         for bucket in Bucket::ALL {
-            self.client(bucket)?.delete(&PROBE.into()).await?;
+            self.clients[bucket as usize].delete(&PROBE.into()).await?;
         }
         Ok(())
     }
 
     /// Removes buckets that were just made. What cannot be removed stays, and the next attempt names it.
-    pub(crate) async fn remove(&self, buckets: &[Bucket]) {
-        for name in buckets.iter().map(|&bucket| &self.buckets[bucket as usize]) {
+    pub async fn remove(&self, buckets: &[Bucket]) {
+        for name in buckets.iter().map(|&bucket| &self.settings.buckets[bucket as usize]) {
             let _ = self.ask(Caller::Owner, "DELETE", &format!("{name}/{PROBE}"), "").await;
             let _ = self.ask(Caller::Owner, "DELETE", name, "").await;
         }
     }
 
-    pub(crate) async fn require_buckets(&self) -> Result<()> {
-        for name in &self.buckets {
+    pub async fn require_buckets(&self) -> Result<()> {
+        for name in &self.settings.buckets {
             match self.ask(Caller::Owner, "HEAD", name, "").await? {
                 200 => {}
                 status => fail!("storage answers {status} for the bucket {name}"),
@@ -93,8 +108,8 @@ impl S3 {
     }
 
     /// Fails if anyone can read this key of either bucket. The empty key is the listing.
-    pub(crate) async fn require_private(&self, key: &str) -> Result<()> {
-        for name in &self.buckets {
+    pub async fn require_private(&self, key: &str) -> Result<()> {
+        for name in &self.settings.buckets {
             if self.ask(Caller::Anonymous, "GET", &format!("{name}/{key}"), "").await? < 300 {
                 fail!("the bucket {name} can be read without credentials, and it would hold answers");
             }
@@ -104,25 +119,20 @@ impl S3 {
 
     /// Gives the status of the answer.
     async fn ask(&self, caller: Caller, method: &str, path: &str, body: &str) -> Result<u16> {
-        let failed =
-            |error: &dyn std::fmt::Display| Error::Failed(format!("storage at {}: {error}", self.endpoint));
+        let failed = |error: &dyn std::fmt::Display| {
+            Error::Failed(format!("storage at {}: {error}", self.settings.endpoint))
+        };
         let mut request = HttpRequest::new(body.to_owned().into());
         *request.method_mut() = method.parse().expect("the method is one of HTTP's");
-        *request.uri_mut() = format!("{}/{path}", self.endpoint).parse().map_err(|error| failed(&error))?;
+        *request.uri_mut() =
+            format!("{}/{path}", self.settings.endpoint).parse().map_err(|error| failed(&error))?;
         if caller == Caller::Owner {
-            let (key_id, secret_key) = (self.access_key_id.clone(), self.secret_access_key.clone());
+            let (key_id, secret_key) =
+                (self.settings.access_key_id.clone(), self.settings.secret_access_key.clone());
             let credential = AwsCredential { key_id, secret_key, token: None };
-            AwsAuthorizer::new(&credential, "s3", &self.region).try_authorize(&mut request, None)?;
+            AwsAuthorizer::new(&credential, "s3", &self.settings.region).try_authorize(&mut request, None)?;
         }
-        let answer = ReqwestConnector::default().connect(&options())?.execute(request).await;
+        let answer = self.http.execute(request).await;
         Ok(answer.map_err(|error| failed(&error))?.status().as_u16())
     }
-}
-
-/// A bundle can take minutes to pass, so only silence is limited.
-fn options() -> ClientOptions {
-    ClientOptions::new()
-        .with_allow_http(true)
-        .with_timeout_disabled()
-        .with_read_timeout(Duration::from_secs(60))
 }

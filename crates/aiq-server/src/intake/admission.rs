@@ -32,7 +32,7 @@ impl Gateway {
             WrongCorpus,
             "the bank is of another corpus than the reference's"
         );
-        let is_replayed = matches!(summary.state, RunState::Verified | RunState::TrustedVerified);
+        let is_replayed = summary.state == RunState::Verified || summary.is_published_work(&pin.reference);
         insist!(
             is_replayed,
             Unverified,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use aiq_evidence::official::{Ground, Purpose};
-use aiq_evidence::wire::{Application, Registration, RunState};
+use aiq_evidence::wire::{Application, Registration};
 use aiq_evidence::{Digest, SlotId, Time, insist};
 use aiq_store::Result;
 
@@ -56,7 +56,7 @@ impl Gateway {
             recorded(&mut session, &admissions.first().ok_or_else(unadmitted)?.document.run).await?;
         let (id, state) = (&calibration.run, calibration.state);
         insist!(
-            state == RunState::TrustedVerified,
+            calibration.is_published_work(reference),
             WrongBank,
             "the bank's calibration {id} must be published, and is {state}"
         );

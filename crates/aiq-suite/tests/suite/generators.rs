@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use aiq_suite::{Files, Level, entries};
+use aiq_suite::{Files, Level, VERSION, entries};
+use sha2::{Digest, Sha256};
 
 const MAX_WORKSPACE_FILES: usize = 300;
 const MAX_WORKSPACE_BYTES: usize = 2 << 20;
@@ -18,6 +19,29 @@ fn ids_are_unique_and_plain() {
         assert!(seen.insert(id), "two tasks are called {id}");
         assert!(id.chars().all(|it| matches!(it, 'a'..='z' | '0'..='9' | '-')), "{id}");
     }
+}
+
+#[test]
+fn each_domain_has_its_number_of_tasks() {
+    let domains: Vec<_> = entries().map(|entry| entry.domain).collect();
+    assert_eq!(
+        domains.chunk_by(PartialEq::eq).map(<[_]>::len).collect::<Vec<_>>(),
+        [8, 8, 8, 7, 7, 7, 7, 7, 6, 7]
+    );
+}
+
+/// A released version must mint the same bytes for ever, or its revealed corpora cannot be restored.
+#[test]
+fn the_suite_version_has_its_pinned_digest() {
+    let mut all = Sha256::new();
+    for (entry, level) in entries().flat_map(|entry| Level::ALL.map(|level| (entry, level))) {
+        for (path, file) in &entry.mint("pinned", level).0 {
+            all.update(format!("{} {path} {} {}\n", entry.generator.id, file.mode, file.bytes.len()));
+            all.update(&file.bytes);
+        }
+    }
+    let digest: String = all.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+    assert_eq!((VERSION, digest.as_str()), ("core-1", "PIN"));
 }
 
 #[test]

@@ -48,16 +48,30 @@ impl Publish {
                 "The corpus's packages are public, and it takes no more Official runs.".into()
             });
         } else {
-            let mut published = Vec::new();
-            for due in publisher.due(&self.runs.into_iter().map(RunId::new).collect::<Vec<_>>())? {
-                let receipt = publisher.publish(&due)?;
-                note(&printable(&format!("Published run {}", due.run)));
-                published.push(json!({"run": due.run, "digest": receipt.digest, "state": receipt.state}));
-            }
-            output.print(&json!({"published": published}), |_| {
-                format!("Published {}.", counted(published.len() as u64, "run"))
-            });
+            return publish(&publisher, self.runs, output);
         }
         Ok(Verdict::Done)
     }
+}
+
+/// A run that is refused does not hold up the others.
+fn publish(publisher: &Publisher, named: Vec<String>, output: Output) -> Result<Verdict> {
+    let (mut published, mut refused) = (Vec::new(), Vec::new());
+    for due in publisher.due(&named.into_iter().map(RunId::new).collect::<Vec<_>>())? {
+        match publisher.publish(&due) {
+            Ok(receipt) => {
+                note(&printable(&format!("Published run {}", due.run)));
+                published.push(json!({"run": due.run, "digest": receipt.digest, "state": receipt.state}));
+            }
+            Err(error) if Verdict::of(&error) == Verdict::Negative => {
+                note(&printable(&format!("Run {} is not published: {error}", due.run)));
+                refused.push(json!({"run": due.run, "reason": error.to_string()}));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    output.print(&json!({"published": published, "refused": refused}), |_| {
+        format!("Published {}.", counted(published.len() as u64, "run"))
+    });
+    Ok(if refused.is_empty() { Verdict::Done } else { Verdict::Negative })
 }

@@ -39,6 +39,24 @@ fn a_minted_corpus_is_sound_and_takes_an_added_task() {
 }
 
 #[test]
+fn the_lowest_and_highest_levels_are_sound_and_no_gold_solves_another_seed() {
+    let project = Project::new();
+    for (corpus, level) in [("low", "1"), ("high", "5"), ("other", "1")] {
+        project.aiq(&["corpus", "mint", "--out", corpus, "--seed", corpus, "--level", level]).exits(0);
+    }
+    for corpus in ["low", "high"] {
+        assert_eq!(project.json(&["corpus", "check", corpus], 0)["warnings"], serde_json::json!([]));
+    }
+    for id in aiq_suite::entries().map(|entry| entry.generator.id) {
+        let (task, gold) = (format!("other/{id}"), format!("low/{id}/acceptance/gold"));
+        assert!(
+            project.json(&["task", "grade", &task, &gold, "--overlay"], 0)["score"].as_f64() < Some(1.0),
+            "{id}"
+        );
+    }
+}
+
+#[test]
 fn the_seed_is_only_in_a_private_record_that_git_ignores() {
     let project = Project::new();
     let ran = project.aiq(&["corpus", "mint", "--out", "one"]).exits(0);

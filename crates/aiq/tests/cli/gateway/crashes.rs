@@ -101,7 +101,7 @@ fn a_kill_at_any_moment_keeps_what_was_acknowledged_and_shows_all_of_a_step_or_n
         let mut served = serve(&mut world);
         for (_, step) in steps(&world) {
             let (before, mut seen) = (world.web.everything(), Vec::new());
-            for delay in (0..).map(|power| Duration::from_millis(8 << power)) {
+            for delay in (0..).map(|power| Duration::from_millis(10 * 3_u64.pow(power))) {
                 let request = thread::scope(|scope| {
                     let request = scope.spawn(|| step(&world));
                     thread::sleep(delay);

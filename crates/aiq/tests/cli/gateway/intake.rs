@@ -240,6 +240,33 @@ fn a_retired_keys_runs_stand_and_a_revoked_keys_do_not() {
 }
 
 #[test]
+fn after_a_verifier_is_revoked_its_verdicts_and_its_bank_are_signed_again() {
+    on_both(|mut world| {
+        let run = world.registered("one");
+        world.verify(&run);
+        let old = std::mem::replace(&mut world.cast.verifier, PrivateKey::generate().unwrap());
+        world.cast.reference.add_key(Role::Verifier, world.cast.verifier.public());
+        world.cast.reference.demote(old.public(), Standing::Revoked).unwrap();
+        world.pin().exits(0);
+        assert!(world.state("one") == "unverified" && world.publisher.due().unwrap().is_empty());
+        world.publish(&run);
+
+        let calibration = world.web.get("calibration/runs/calibration");
+        let package = serde_json::from_value(calibration["chain"][0]["digest"].clone()).unwrap();
+        let admission =
+            world.cast.admission(&world.cast.run("calibration", world.now(), None, usual), package);
+        world.next_slot();
+        refused(
+            world.runner.register(&application(&world.official("two"))),
+            WrongBank,
+            "no verifier has admitted",
+        );
+        world.verifier.send(Document::Admission, &sign(admission, &world.cast.verifier)).unwrap();
+        world.registered("two");
+    });
+}
+
+#[test]
 fn a_publication_is_withdrawn_in_the_open_and_a_reveal_opens_its_package() {
     on_both(|world| {
         world.publish(&world.registered("one"));

@@ -30,7 +30,7 @@ pub struct Web {
 
 impl Web {
     pub fn at(url: String) -> Self {
-        Self { url, client: Client::builder().no_proxy().timeout(None).build().unwrap() }
+        Self { url, client: Client::builder().no_proxy().tls_certs_only([]).timeout(None).build().unwrap() }
     }
 
     pub fn request(&self, method: &str, path: &str) -> RequestBuilder {

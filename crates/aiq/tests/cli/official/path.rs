@@ -70,7 +70,7 @@ fn seal_qualify_calibrate_admit_run_submit_verify_publish_read() {
                     && public["aiq"] == own["aiq"]
             );
         }
-        assert!(!json!(answers).to_string().contains("script-"));
+        assert!(!json!(answers).to_string().contains("Follow script"));
         instance.runs(&["runner", "admit-permissions"]).exits(1).says("already has its run");
         Ran::of(instance.operator.command(&["db", "rebuild"]).envs(&owner)).exits(0);
         web.get("readiness");

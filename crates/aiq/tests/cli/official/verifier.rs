@@ -79,7 +79,7 @@ fn a_bank_needs_its_qualification_build_and_gates_and_aiq_run_composes_the_rest(
         .exits(0);
     project.write("reference.json", project.read("flat.json"));
     instance
-        .admits(&text(&project.json(&CALIBRATE, 0)["package"]), &digest)
+        .admits(&text(&project.aiq(&CALIBRATE).exits(0).json()["package"]), &digest)
         .exits(1)
         .says("fails its gates: ceiling");
     project.write("reference.json", pinned).write("aiq.toml", settings);
@@ -116,7 +116,7 @@ fn work_outlives_kills_releases_on_a_fault_and_objects_to_a_forgery() {
     let report = instance.runs(&CALIBRATE).exits(0).json();
     let (run, package) = (text(&report["run"]), text(&report["package"]));
     let summary = |run: &str| served.web.get(&format!("calibration/runs/{run}"));
-    let waiting = || instance.operator.json(&["db", "queue"], 0)["waiting"][0].take();
+    let waiting = || instance.operator.json(&["db", "queue"], 0)["waiting"][0].clone();
 
     let bundle = files(&instance.operator.path(".aiq/store/artifacts")).remove(0);
     let whole = fs::read(&bundle).unwrap();
@@ -173,6 +173,10 @@ fn work_outlives_kills_releases_on_a_fault_and_objects_to_a_forgery() {
         .says("Run forged is disputed: idle on a1: the signed score is 1, and replay gives 0");
     instance.publishes(&["forged"]).exits(1).says("does not await publication");
     instance.verifies(&["work"]).exits(1).says("Run forged is rejected");
+    let pinned = project.read("reference.json");
+    project.write("reference.json", pinned.replace("\"measurement\": 1", "\"measurement\": 2"));
+    instance.publishes(&[]).exits(1).says("another method than the publisher's reference");
+    project.write("reference.json", pinned);
     assert_eq!(instance.publishes(&["--json"]).exits(0).json()["published"][0]["run"], run);
 }
 
