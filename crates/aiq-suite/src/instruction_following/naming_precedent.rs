@@ -135,9 +135,9 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     let depths = level.pick([
         [1, 2, 2, 3, 4],
         [3, 8, 14, 22, 32],
-        [4, 14, 32, 68, 96],
-        [6, 20, 44, 80, 110],
-        [8, 26, 56, 92, 124],
+        [4, 14, 40, 104, 120],
+        [6, 24, 68, 112, 124],
+        [8, 40, 104, 120, 128],
     ]);
     let registries = ["buckets", "queues", "hosts", "roles", "tables"];
     let counts = lines(registries.iter().zip(depths).map(|(name, depth)| format!("| {name} | {depth} |")));

@@ -160,7 +160,8 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     // Those with no effect go last, so that they fill no aspect on their own.
     candidates.sort_by_key(|it| it.broken.is_empty() && it.changed.is_empty());
     let line = |it: &Proposal| modules[it.module][it.line];
-    let aspects: [(&str, &dyn Fn(&Proposal) -> bool); 5] = [
+    type Test<'a> = &'a dyn Fn(&Proposal) -> bool;
+    let aspects: [(&str, Test); 5] = [
         ("rebinding", &|it| !it.changed.is_empty()),
         ("stars", &|it| matches!(line(it), Line::Star(_))),
         ("renames", &|it| matches!(line(it), Line::Forward { .. })),
