@@ -5,12 +5,23 @@ function size({ name, files }) {
   const rules = lines.filter((line) => line && !line.startsWith("#")).map((line) => {
     const [pattern, owner, ...rest] = line.split(/\s+/);
     const segments = pattern.split("/");
+    // #if DEEP
+    if (segments.length !== files[0][0].split("/").length || !owner || rest.length > 0) throw new Error(`not a rule: ${line}`);
+    const named = [...segments.entries()].filter(([, it]) => it !== "*");
+    if (named.length > __MAX_NAMED__) throw new Error(`too many segments other than *: ${line}`);
+    return { named: named.map(([at, it]) => [at, /^\{.*\}$/.test(it) ? it.slice(1, -1).split(",") : [it]]), owner };
+    // #else
     if (segments.length !== 6 || !owner || rest.length > 0) throw new Error(`not a rule: ${line}`);
     return { segments, owner };
+    // #end
   });
   for (const [path, owner] of files) {
     const names = path.split("/");
+    // #if DEEP
+    const rule = rules.findLast(({ named }) => named.every(([at, listed]) => listed.includes(names[at])));
+    // #else
     const rule = rules.findLast(({ segments }) => segments.every((it, at) => it === "*" || it === names[at]));
+    // #end
     if (rule?.owner !== owner) throw new Error(`${path} is not given to ${owner}`);
   }
   return rules.length;
