@@ -17,11 +17,11 @@ struct Circuit {
 
 fn build(task: &mut Task, random: &Random, level: Level) {
     // Words, and rounds in which half of the words change. A row is a `u64`, so 64 words is the most.
-    // From about 16 rounds the matrix and its inverse are both dense, and their weights hide the last gates.
+    let alternating = level.get() >= 3;
     let sizes = [
-        ("header", level.pick([(12, 4), (16, 6), (20, 7), (24, 8), (28, 9)])),
-        ("block", level.pick([(16, 4), (32, 10), (56, 17), (60, 18), (64, 19)])),
-        ("stripe", level.pick([(20, 5), (48, 11), (64, 19), (64, 20), (64, 21)])),
+        ("header", level.pick([(12, 4), (16, 6), (20, 7), (24, 8), (28, 9)]), false),
+        ("block", level.pick([(16, 4), (32, 10), (60, 16), (62, 16), (64, 17)]), alternating),
+        ("stripe", level.pick([(20, 5), (48, 11), (64, 17), (64, 18), (64, 19)]), alternating),
     ];
     let kernel = template!("coding/xor-kernels/kernel.mjs");
     task.prompt(template!("coding/xor-kernels/prompt.md")).may_change(&["src/kernels/**"]);
@@ -30,8 +30,8 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     task.file("tools/kernel.mjs", &kernel).hidden("kernel.mjs", kernel);
 
     let mut checks = Vec::new();
-    for (name, (words, rounds)) in sizes {
-        let (plain, paired, planted) = draw(random, words, rounds);
+    for (name, (words, rounds), alternating) in sizes {
+        let (plain, paired, planted) = draw(random, words, rounds, alternating);
         let (least, gap) = (planted.cost(), paired.cost() - planted.cost());
         let budgets = [paired.allowance(), least + gap * 2 / 3, least + gap / 3, least];
         let budgets: Value = TIERS.into_iter().zip(budgets).collect();
@@ -55,13 +55,22 @@ fn build(task: &mut Task, random: &Random, level: Level) {
 }
 
 /// One map written three ways, whose costs are far enough apart for four distinct budgets.
-fn draw(random: &Random, words: usize, rounds: usize) -> (Circuit, Circuit, Circuit) {
+///
+/// Where each round pairs the words freely, some go unchanged or unread for several rounds. They leave light rows and
+/// columns in the matrix and its inverse, by which the gates can be undone one at a time. With `alternating`, two halves
+/// take turns to change, as in a Feistel network, so every word spreads at the same rate and no row stays light.
+fn draw(random: &Random, words: usize, rounds: usize, alternating: bool) -> (Circuit, Circuit, Circuit) {
     loop {
         let mut held: Vec<usize> = (0..words).collect();
         let mut sums: Vec<u64> = (0..words).map(|word| 1 << word).collect();
         let mut gates = Vec::new();
         for _ in 0..rounds {
-            random.shuffle(&mut held);
+            if alternating {
+                let changed = random.shuffled(held.iter().copied().step_by(2));
+                held = held.chunks_exact(2).zip(changed).flat_map(|(pair, other)| [pair[1], other]).collect();
+            } else {
+                random.shuffle(&mut held);
+            }
             for pair in held.chunks_exact_mut(2) {
                 gates.push([pair[0], pair[1]]);
                 sums.push(sums[pair[0]] ^ sums[pair[1]]);

@@ -1,8 +1,10 @@
 //! Finding a sequentially consistent order for per-worker journals that have no shared clock.
 //!
 //! The journals are cut from one random run. Values repeat, so a read does not name the write that it saw.
-//! The hardest incidents have long journals and three or four workers to a key: too many for the order on one key to
+//! The hardest incidents have long journals and four or five workers to a key: too many for the order on one key to
 //! show by itself, and too few for a stalled schedule to find another way on.
+
+use std::fmt::Write;
 
 use crate::kit::*;
 
@@ -18,26 +20,28 @@ const LADDERS: [[(usize, usize, usize, usize); 6]; 5] = [
         (12, 480, 6, 8),
         (22, 880, 10, 8),
         (32, 1920, 12, 8),
-        (56, 4480, 17, 8),
-        (80, 6400, 20, 8),
+        (72, 10080, 18, 8),
+        (96, 13440, 21, 8),
     ],
     [
         (8, 240, 4, 8),
         (16, 640, 7, 8),
         (32, 1920, 12, 8),
-        (48, 3360, 16, 8),
-        (64, 5120, 19, 8),
-        (88, 7040, 22, 8),
+        (48, 5760, 13, 8),
+        (80, 11200, 20, 8),
+        (104, 14560, 23, 8),
     ],
     [
         (12, 480, 6, 8),
-        (32, 1280, 14, 8),
-        (48, 3360, 16, 8),
-        (56, 4480, 17, 8),
-        (80, 6400, 20, 8),
-        (96, 8640, 24, 8),
+        (32, 1920, 12, 8),
+        (48, 5760, 13, 8),
+        (72, 10080, 18, 8),
+        (96, 13440, 21, 8),
+        (112, 15680, 25, 8),
     ],
 ];
+/// A journal of this many calls has no rhythm.
+const LONG_JOURNAL: usize = 100;
 const STATES: [&str; 12] = [
     "free", "claimed", "loading", "ready", "serving", "draining", "sealed", "moving", "stale", "fenced",
     "paused", "failed",
@@ -81,6 +85,30 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     task.case(Class::Adversarial).passes(&[]);
 }
 
+/// When a worker makes its calls, out of a million ticks. Its pace holds for eight calls at a time.
+fn rhythmic_times(random: &Random, calls: usize) -> Vec<u64> {
+    let (mut time, mut pace, mut times) = (0_u64, 1, Vec::new());
+    for call in 0..=calls {
+        if call % 8 == 0 {
+            pace = random.range(1..=4);
+        }
+        time += random.range(1..=100 * pace);
+        times.push(time);
+    }
+    times[..calls].iter().map(|at| at * 1_000_000 / time).collect()
+}
+
+/// Independent times, at a rate that differs in each quarter of the run. One gap says next to nothing about the next,
+/// and workers drift tens of calls apart.
+fn scattered_times(random: &Random, calls: usize) -> Vec<u64> {
+    let quarters: Vec<u64> = (0..4).flat_map(|quarter| vec![quarter; random.range(2..=7)]).collect();
+    let time = |_| {
+        let at = random.range(0..quarters.len() as u64 * 250_000);
+        quarters[(at / 250_000) as usize] * 250_000 + at % 250_000
+    };
+    (0..calls).map(time).collect()
+}
+
 /// The calls in their true order, and the final table. Workers change pace, so a call's place in its journal dates it only roughly.
 fn run(
     random: &Random,
@@ -89,17 +117,11 @@ fn run(
     start: &[usize],
     values: usize,
 ) -> (Vec<Call>, Vec<usize>) {
+    let each = calls / workers;
+    let times = if each >= LONG_JOURNAL { scattered_times } else { rhythmic_times };
     let mut turns = Vec::new();
     for worker in 0..workers {
-        let (mut time, mut pace, mut times) = (0_u64, 1, Vec::new());
-        for call in 0..=calls / workers {
-            if call % 8 == 0 {
-                pace = random.range(1..=4);
-            }
-            time += random.range(1..=100 * pace);
-            times.push(time);
-        }
-        turns.extend(times[..calls / workers].iter().map(|at| (at * 1_000_000 / time, worker)));
+        turns.extend(times(random, each).into_iter().map(|at| (at, worker)));
     }
     turns.sort_unstable();
     let mut table = start.to_vec();
@@ -125,23 +147,26 @@ fn commuted(run: &[Call]) -> Vec<Call> {
 }
 
 fn schedule(run: &[Call]) -> String {
-    format!("{}\n", run.iter().map(|call| format!("w{}", call.worker)).collect::<Value>())
+    let mut names = String::new();
+    for call in run {
+        write!(names, "\"w{}\",", call.worker).unwrap();
+    }
+    format!("[{}]\n", names.trim_end_matches(','))
 }
 
 fn document(run: &[Call], workers: usize, start: &[usize], end: &[usize], states: &[&str]) -> String {
     let table = |values: &[usize]| -> Value {
         values.iter().enumerate().map(|(key, &value)| (format!("shard{key}"), states[value])).collect()
     };
-    let entry = |call: &Call| match call.wrote {
-        Some(wrote) => format!("swap shard{} {} {}", call.key, states[call.saw], states[wrote]),
-        None => format!("get shard{} {}", call.key, states[call.saw]),
-    };
-    let journal = |worker| {
-        format!(
-            "\"w{worker}\": {}",
-            run.iter().filter(|call| call.worker == worker).map(entry).collect::<Value>()
-        )
-    };
+    let mut entries = vec![String::new(); workers];
+    for call in run {
+        let (journal, key, saw) = (&mut entries[call.worker], call.key, states[call.saw]);
+        match call.wrote {
+            Some(wrote) => write!(journal, "\"swap shard{key} {saw} {}\",", states[wrote]).unwrap(),
+            None => write!(journal, "\"get shard{key} {saw}\",").unwrap(),
+        }
+    }
+    let journal = |worker: usize| format!("\"w{worker}\": [{}]", entries[worker].trim_end_matches(','));
     let journals = (0..workers).map(journal).collect::<Vec<_>>().join(",\n");
     format!(
         "{{\n\"before\": {},\n\"after\": {},\n\"journals\": {{\n{journals}\n}}\n}}\n",

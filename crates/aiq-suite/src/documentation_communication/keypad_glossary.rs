@@ -25,13 +25,15 @@ struct Device {
 const NAMES: [&str; 3] = ["meter", "relay", "charger"];
 
 /// Easiest first. With two keys, chance repeats a sequence about as often as the glossary does.
+/// Fewer entries would stand out by their counts. With more, a glossary fitted to chance repeats would be as brief as
+/// the planted one. Long entries widen the range between the two.
 const DEVICES: [Device; 6] = [
     Device { keys: 6, entries: 50, fewest_presses: 5, uses: 10, span: 20, limits: [250, 170, 120, 100] },
     Device { keys: 4, entries: 200, fewest_presses: 6, uses: 4, span: 20, limits: [170, 140, 115, 100] },
     Device { keys: 3, entries: 300, fewest_presses: 7, uses: 4, span: 20, limits: [175, 150, 125, 100] },
-    Device { keys: 2, entries: 480, fewest_presses: 9, uses: 3, span: 120, limits: [140, 115, 104, 100] },
-    Device { keys: 2, entries: 540, fewest_presses: 9, uses: 3, span: 180, limits: [130, 111, 103, 100] },
-    Device { keys: 2, entries: 680, fewest_presses: 9, uses: 4, span: 240, limits: [120, 108, 102, 100] },
+    Device { keys: 2, entries: 3400, fewest_presses: 12, uses: 3, span: 850, limits: [160, 130, 112, 100] },
+    Device { keys: 2, entries: 3550, fewest_presses: 12, uses: 3, span: 710, limits: [140, 112, 102, 100] },
+    Device { keys: 2, entries: 3650, fewest_presses: 12, uses: 3, span: 730, limits: [120, 106, 101, 100] },
 ];
 
 fn devices(level: Level) -> [Device; 3] {
@@ -40,9 +42,18 @@ fn devices(level: Level) -> [Device; 3] {
     rungs.map(|rung| Device { entries: DEVICES[rung].entries / divisor, ..DEVICES[rung] })
 }
 
+fn sequence(random: &Random, keys: usize, presses: usize) -> String {
+    if keys == 2 {
+        let bits = random.range(0..1_usize << presses);
+        return (0..presses).map(|at| KEYS[bits >> at & 1]).collect();
+    }
+    (0..presses).map(|_| random.pick(&KEYS[..keys])).collect()
+}
+
 fn guide(glossary: &[String], procedures: &[&[usize]], name: impl Fn(usize) -> String) -> [String; 2] {
-    let entries = glossary.iter().enumerate().map(|(at, presses)| format!("- {}: {presses}", name(at)));
-    let words = |used: &[usize]| Vec::from_iter(used.iter().map(|&at| name(at))).join(" ");
+    let names = Vec::from_iter((0..glossary.len()).map(name));
+    let entries = names.iter().zip(glossary).map(|(name, presses)| format!("- {name}: {presses}"));
+    let words = |used: &[usize]| Vec::from_iter(used.iter().map(|&at| names[at].as_str())).join(" ");
     let steps = procedures.iter().enumerate().map(|(at, used)| format!("- P{}: {}", at + 1, words(used)));
     [format!("## Glossary\n\n{}\n", lines(entries)), format!("## Procedures\n\n{}\n", lines(steps))]
 }
@@ -51,11 +62,12 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     task.prompt(template!("documentation-communication/keypad-glossary/prompt.md"))
         .may_change(&["guides/**"]);
     let driver = task.driver(template!("documentation-communication/keypad-glossary/drive.mjs"));
+    let longest = devices(level).iter().map(|device| device.fewest_presses + 3).fold(12, usize::max);
+    task.set("LONGEST", longest);
     let mut hidden = json!({});
     for (rank, (name, device)) in NAMES.into_iter().zip(devices(level)).enumerate() {
         let Device { keys, entries, fewest_presses, uses, span, limits } = device;
-        let entry =
-            |_| (0..fewest_presses + random.range(0..=3usize)).map(|_| random.pick(&KEYS[..keys])).collect();
+        let entry = |_| sequence(random, keys, fewest_presses + random.range(0..=3usize));
         let glossary: Vec<String> = (0..entries).map(entry).collect();
         let words = random.shuffled((0..entries * uses).map(|at| at % entries));
         let procedures = Vec::from_iter(words.chunks(span));

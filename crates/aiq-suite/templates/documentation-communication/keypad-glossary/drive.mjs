@@ -10,7 +10,7 @@ function countWords(name, { procedures, limits }) {
   }
   if (glossary.size > limits.entries) throw new Error(`the glossary has ${glossary.size} entries`);
   for (const [key, presses] of glossary) {
-    if (!/^[A-Z]{1,12}$/.test(presses)) throw new Error(`${key} is not 1 to 12 presses`);
+    if (!/^[A-Z]{1,__LONGEST__}$/.test(presses)) throw new Error(`${key} is not 1 to __LONGEST__ presses`);
   }
   let count = 0;
   procedures.forEach((presses, at) => {
