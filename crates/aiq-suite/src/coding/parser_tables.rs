@@ -17,9 +17,9 @@ type Row = (i64, Vec<i64>);
 
 fn build(task: &mut Task, random: &Random, level: Level) {
     let sizes = [
-        ("query", level.pick([6, 9, 14, 18, 26])),
-        ("config", level.pick([8, 16, 30, 44, 60])),
-        ("script", level.pick([10, 26, 70, 100, 140])),
+        ("query", level.pick([6, 14, 18, 30, 44])),
+        ("config", level.pick([8, 30, 80, 100, 120])),
+        ("script", level.pick([10, 70, 130, 150, 170])),
     ];
     let pack = template!("coding/parser-tables/pack.mjs");
     task.prompt(template!("coding/parser-tables/prompt.md")).may_change(&["offsets/**"]);

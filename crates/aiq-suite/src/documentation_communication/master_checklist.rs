@@ -15,7 +15,7 @@ const TIERS: [&str; 4] = ["long", "fair", "short", "shortest"];
 /// Its name, planted length, sites, steps of one runbook, and each limit as a percentage of the planted length.
 type Drill = (&'static str, usize, usize, usize, [usize; 4]);
 
-/// From level 3, two drills have only about twice the runbooks that it takes to single out the planted checklist.
+/// From level 3, two drills have barely more than the runbooks that it takes to single out the planted checklist.
 fn drills(level: Level) -> [Drill; 3] {
     if level.get() <= 2 {
         let scale = |full: usize| if level.get() == 1 { full * 15 / 100 } else { full };
@@ -28,8 +28,8 @@ fn drills(level: Level) -> [Drill; 3] {
     let scale = |full: usize| full * (level.get() + 1) / 4;
     [
         ("failover", scale(150), 40, scale(60), [280, 180, 120, 100]),
-        ("restore", scale(600), 36, scale(150), [190, 165, 115, 100]),
-        ("evacuation", scale(800), 90, scale(128), [145, 125, 108, 100]),
+        ("restore", scale(1000), 22, scale(250), [190, 165, 115, 100]),
+        ("evacuation", scale(1200), 54, scale(192), [145, 125, 108, 100]),
     ]
 }
 

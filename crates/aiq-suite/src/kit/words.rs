@@ -34,7 +34,7 @@ pub const PRODUCTS: [&str; 40] = [
     "cable", "candle", "chisel", "clamp", "compass", "crate", "drill", "easel",
     "filter", "funnel", "gasket", "hammer", "helmet", "hinge", "kettle", "ladder",
     "lantern", "magnet", "mallet", "nozzle", "padlock", "pulley", "pump", "router",
-    "sensor", "shovel", "spanner", "stool", "switch", "tripod", "valve", "winch",
+    "sensor", "shovel", "spanner", "stool", "swivel", "tripod", "valve", "winch",
 ];
 
 /// `count` different names such as `billing-oslo`, for when one list is too short.

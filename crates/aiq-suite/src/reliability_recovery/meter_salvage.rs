@@ -181,14 +181,9 @@ fn answer(spans: &[(i64, i64)]) -> Vec<Value> {
 
 fn build(task: &mut Task, random: &Random, level: Level) {
     let bits = level.pick([10, 32, 36, 36, 36]);
-    // Crossed writes on each sealed page. A large page with a ring of four always has room for 22.
-    let swaps = level.pick([
-        [0, 1, 1, 1, 1],
-        [0, 1, 2, 3, 3],
-        [0, 2, 4, 12, 14],
-        [0, 4, 12, 14, 16],
-        [1, 5, 14, 16, 18],
-    ]);
+    // Crossed writes on each sealed page. Only the seal reveals them, and beyond six no search would end.
+    let swaps =
+        level.pick([[0, 1, 1, 1, 1], [0, 1, 2, 3, 3], [0, 2, 4, 5, 6], [0, 4, 5, 6, 6], [2, 5, 6, 6, 6]]);
     task.set("MAX", (1i64 << bits) - 1).set("SWAPS", swaps[4]).may_change(&["out/**"]);
     task.prompt(template!("reliability-recovery/meter-salvage/prompt.md"));
     task.file("FORMAT.md", template!("reliability-recovery/meter-salvage/FORMAT.md"));

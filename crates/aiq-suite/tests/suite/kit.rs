@@ -69,3 +69,12 @@ fn dates_follow_the_gregorian_calendar() {
         assert_eq!(Date::new(year, month, day), date);
     }
 }
+
+#[test]
+fn every_listed_word_can_be_a_name_in_javascript() {
+    let lists = [&words::SERVICES[..], &words::TEAMS, &words::PLACES, &words::PRODUCTS].concat();
+    let script: String = lists.iter().map(|word| format!("{{ const {word} = 0; }}")).collect();
+    let node =
+        std::process::Command::new("node").args(["--input-type=module", "-e", &script]).output().unwrap();
+    assert!(node.status.success(), "{node:?}");
+}

@@ -9,6 +9,13 @@ use std::process::Command;
 use crate::support::{Project, Ran};
 
 const SEED: &str = "a \"quoted\" sécret\\";
+/// Prints each module's name before it is parsed.
+const PARSE_MODULES: &str = r#"for (const root of process.argv.slice(1)) {
+  for (const file of fs.readdirSync(root, { recursive: true }).filter((name) => /\/workspace\/.*\.mjs$/.test(name))) {
+    console.log(file);
+    new vm.SourceTextModule(fs.readFileSync(path.join(root, file), "utf8"));
+  }
+}"#;
 
 fn contents(project: &Project, corpus: &str) -> BTreeMap<PathBuf, Vec<u8>> {
     let root = project.path(corpus);
@@ -47,6 +54,9 @@ fn the_lowest_and_highest_levels_are_sound_and_no_gold_solves_another_seed() {
     for corpus in ["low", "high"] {
         assert_eq!(project.json(&["corpus", "check", corpus], 0)["warnings"], serde_json::json!([]));
     }
+    let mut parse = Command::new("node");
+    parse.args(["--experimental-vm-modules", "-e", PARSE_MODULES, "low", "high", "other"]);
+    Ran::of(parse.current_dir(project.path(""))).exits(0).says("src/");
     for id in aiq_suite::entries().map(|entry| entry.generator.id) {
         let (task, gold) = (format!("other/{id}"), format!("low/{id}/acceptance/gold"));
         assert!(
