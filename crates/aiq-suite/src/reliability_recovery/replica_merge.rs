@@ -133,6 +133,11 @@ fn build(task: &mut Task, random: &Random, level: Level) {
         }
         let held: BTreeSet<usize> =
             replicas.iter().flat_map(|replica| replica.held.iter().copied()).collect();
+        // A node's later write to a key proves that its earlier one is gone, also where a dump breaks off.
+        let source = |at: usize| (writes[at].node, &writes[at].key);
+        dropped.extend(
+            held.iter().filter(|&&at| held.range(at + 1..).any(|&later| source(later) == source(at))),
+        );
         let table = |chosen: &BTreeSet<usize>| {
             chosen.iter().map(|&at| [&writes[at].key, &writes[at].value]).collect::<BTreeSet<_>>()
         };
