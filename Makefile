@@ -12,14 +12,14 @@ build:
 
 install:
 	scripts/setup
-	cargo install --locked --path crates/aiq
+	cargo install --locked --path crates/aiq --bin aiq
 
 demo: build
 	$(AIQ) demo
 
 # Many tests wait for a process, so even two cores run four at once.
 test: lint
-	cargo test --locked --workspace -- --test-threads 4
+	cargo test --locked --workspace --no-fail-fast -- --test-threads 4
 
 lint:
 	scripts/setup --tests

@@ -63,9 +63,9 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     let sizes = level.pick([
         [(2, 4, BRISK), (3, 4, BRISK), (3, 6, BRISK)],
         [(8, 11, BRISK), (14, 20, BRISK), (20, 30, BRISK)],
-        [(10, 14, BRISK), (18, 28, CROWDED), (24, 42, CROWDED)],
-        [(16, 24, BRISK), (22, 36, CROWDED), (26, 48, CROWDED)],
-        [(18, 28, CROWDED), (24, 42, CROWDED), (26, 56, CROWDED)],
+        [(10, 14, BRISK), (24, 42, CROWDED), (26, 100, CROWDED)],
+        [(16, 24, BRISK), (26, 70, CROWDED), (26, 115, CROWDED)],
+        [(18, 28, CROWDED), (26, 100, CROWDED), (26, 130, CROWDED)],
     ]);
     let frame = Frame {
         folder: "campaigns",

@@ -41,7 +41,10 @@ fn the_suite_version_has_its_pinned_digest() {
         }
     }
     let digest: String = all.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
-    assert_eq!((VERSION, digest.as_str()), ("core-1", "PIN"));
+    assert_eq!(
+        (VERSION, digest.as_str()),
+        ("core-1", "35fa0b7fd318a3a908c795d430268075981ae809ff1fc5401d38b9d3825e42a8")
+    );
 }
 
 #[test]
