@@ -124,7 +124,11 @@ fn ingest(url: &str, cast: &Cast, run: &Run, tokens: &[String], folder: &Path) -
     Ok(())
 }
 
+/// The first read after a change makes the answer that the others share, so it is timed apart.
 fn load(url: &str, path: &str) -> Result<()> {
+    let (client, start) = (reqwest::blocking::Client::builder().no_proxy().build()?, Instant::now());
+    client.get(format!("{url}/api/{path}")).send()?.error_for_status()?.bytes()?;
+    println!("{path}: first read in {:.0?}", start.elapsed());
     let arguments = [
         "--threads",
         "1",

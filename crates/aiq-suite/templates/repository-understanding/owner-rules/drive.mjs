@@ -17,11 +17,13 @@ function size({ name, files }) {
   });
   for (const [path, owner] of files) {
     const names = path.split("/");
-    // #if DEEP
-    const rule = rules.findLast(({ named }) => named.every(([at, listed]) => listed.includes(names[at])));
-    // #else
-    const rule = rules.findLast(({ segments }) => segments.every((it, at) => it === "*" || it === names[at]));
-    // #end
+    const rule = rules.findLast(
+      // #if DEEP
+      ({ named }) => named.every(([at, listed]) => listed.includes(names[at])),
+      // #else
+      ({ segments }) => segments.every((it, at) => it === "*" || it === names[at]),
+      // #end
+    );
     if (rule?.owner !== owner) throw new Error(`${path} is not given to ${owner}`);
   }
   return rules.length;
