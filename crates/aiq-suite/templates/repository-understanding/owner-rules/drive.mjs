@@ -9,11 +9,17 @@ function size({ name, files }) {
     if (segments.length !== files[0][0].split("/").length || !owner || rest.length > 0) throw new Error(`not a rule: ${line}`);
     const named = [...segments.entries()].filter(([, it]) => it !== "*");
     if (named.length > __MAX_NAMED__) throw new Error(`too many segments other than *: ${line}`);
-    return { named: named.map(([at, it]) => [at, /^\{.*\}$/.test(it) ? it.slice(1, -1).split(",") : [it]]), owner };
     // #else
     if (segments.length !== 6 || !owner || rest.length > 0) throw new Error(`not a rule: ${line}`);
-    return { segments, owner };
     // #end
+    return {
+      // #if DEEP
+      named: named.map(([at, it]) => [at, /^\{.*\}$/.test(it) ? it.slice(1, -1).split(",") : [it]]),
+      // #else
+      segments,
+      // #end
+      owner,
+    };
   });
   for (const [path, owner] of files) {
     const names = path.split("/");
