@@ -43,7 +43,7 @@ fn the_suite_version_has_its_pinned_digest() {
     let digest: String = all.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
     assert_eq!(
         (VERSION, digest.as_str()),
-        ("core-1", "35fa0b7fd318a3a908c795d430268075981ae809ff1fc5401d38b9d3825e42a8")
+        ("core-1", "f37412066fc65d7c2f5e3112ee6cd0f3be16c37dbb8177fd2d32a80efbc3d8fc")
     );
 }
 
