@@ -1,12 +1,11 @@
 //! Dirty exports, joins, reconciliation and history tables.
 
 mod account_history;
-mod agreement;
+mod check_digits;
 mod lost_charges;
-mod lost_crosswalk;
-mod match_keys;
 mod payout_matching;
 mod report;
+mod role_mining;
 mod stock_costing;
 mod ticket_clocks;
 mod vendor_exports;
@@ -15,10 +14,10 @@ use crate::Generator;
 
 pub const GENERATORS: &[Generator] = &[
     account_history::GENERATOR,
+    check_digits::GENERATOR,
     lost_charges::GENERATOR,
-    lost_crosswalk::GENERATOR,
-    match_keys::GENERATOR,
     payout_matching::GENERATOR,
+    role_mining::GENERATOR,
     stock_costing::GENERATOR,
     ticket_clocks::GENERATOR,
     vendor_exports::GENERATOR,
