@@ -3,7 +3,7 @@
 mod asset_labels;
 mod baseline_profiles;
 mod bundle_redaction;
-mod naming_precedent;
+mod duty_rota;
 mod release_bulletins;
 mod report_thread;
 
@@ -13,7 +13,7 @@ pub const GENERATORS: &[Generator] = &[
     asset_labels::GENERATOR,
     baseline_profiles::GENERATOR,
     bundle_redaction::GENERATOR,
-    naming_precedent::GENERATOR,
+    duty_rota::GENERATOR,
     release_bulletins::GENERATOR,
     report_thread::GENERATOR,
 ];

@@ -2,9 +2,9 @@
 
 mod barrel_cleanup;
 mod build_matrix;
+mod first_extraction;
 mod line_origins;
 mod lockfile_exposure;
-mod lost_source_maps;
 mod owner_rules;
 mod table_reach;
 
@@ -13,9 +13,9 @@ use crate::Generator;
 pub const GENERATORS: &[Generator] = &[
     barrel_cleanup::GENERATOR,
     build_matrix::GENERATOR,
+    first_extraction::GENERATOR,
     line_origins::GENERATOR,
     lockfile_exposure::GENERATOR,
-    lost_source_maps::GENERATOR,
     owner_rules::GENERATOR,
     table_reach::GENERATOR,
 ];
