@@ -17,6 +17,12 @@ function settled({ team, ttl, clientCache, lower, point }) {
   return Math.max(...expiries) + team.publishMinutes * 60 + clientCache;
 }
 
+function isInGrace({ team, ttl, clientCache, lower, point }) {
+  if (lower === undefined || team.graceMinutes === null) return true;
+  const late = point - (lower + team.publishMinutes * 60 + ttl + clientCache);
+  return late >= 0 && late <= team.graceMinutes * 60;
+}
+
 /** The number of overruns. Throws if the plan breaks a rule. */
 export function simulate(site, plan) {
   demand(Array.isArray(plan), "a plan is a list");
@@ -34,6 +40,7 @@ export function simulate(site, plan) {
   for (const { name, lower, point, ready, after } of records.values()) {
     demand(point !== undefined, `${name} is never pointed`);
     demand(lower === undefined || lower < point, `${name} is lowered after it is pointed`);
+    demand(isInGrace(records.get(name)), `${name} is pointed outside its grace`);
     demand(point >= seconds(ready), `${name} is pointed before its host is ready`);
     demand(!after || point >= settled(records.get(after)), `${name} is pointed before ${after} has settled`);
   }
