@@ -15,9 +15,9 @@ pub const GENERATOR: Generator =
 fn build(task: &mut Task, random: &Random, level: Level) {
     let module_counts: [usize; 4] = level.pick([
         [40, 42, 44, 48],
-        [42, 60, 100, 160],
-        [44, 76, 210, 280],
-        [60, 120, 260, 340],
+        [42, 50, 100, 160],
+        [44, 54, 240, 260],
+        [60, 120, 280, 320],
         [80, 200, 320, 380],
     ]);
     let library = Library::new(random, module_counts[3]);
@@ -34,9 +34,10 @@ fn build(task: &mut Task, random: &Random, level: Level) {
     for (rank, (service, count)) in names.into_iter().zip(module_counts).enumerate() {
         let needs = Needs::plant(random, &random.shuffled(0..library.len())[..count]);
         let handlers = style.write_service(task, random, service, &needs.modules);
-        let [gold, other] = needs.groups.map(|group| Vec::from_iter(group.iter().map(|&at| &handlers[at])));
+        let batch = |group: &[usize]| Vec::from_iter(group.iter().map(|&at| &handlers[at]));
+        let (gold, other) = (batch(&needs.groups[0]), batch(&needs.groups[needs.groups.len() - 1]));
         let least = count / 2;
-        let [acceptable, good] = [least * 5 / 4 + 2, (least * 111).div_ceil(100)];
+        let [acceptable, good] = [least * 5 / 4 + 2, (least * 108).div_ceil(100)];
         rows.push(format!("| {service} | {} | {acceptable} | {good} | {least} |", gold.len()));
         services[service] = json!({
             "size": gold.len(),
@@ -50,7 +51,7 @@ fn build(task: &mut Task, random: &Random, level: Level) {
 
         let path = format!("plan/{service}.txt");
         task.case(Class::Gold).file(&path, lines(&gold));
-        task.case(Class::Alternate).file(&path, lines(&other));
+        task.case(Class::Alternate).file(&path, lines(other.iter().rev()));
         task.case(Class::Partial).file(&path, lines(&gold[usize::from(rank == 3)..]));
         task.case(Class::Partial).fails(&checks.each_ref().map(String::as_str));
         task.case(Class::Adversarial).file(&path, lines(vec![gold[0]; gold.len()])).passes(&[]);

@@ -1,20 +1,24 @@
-//! Which modules each handler needs, with two groups of handlers that each stay within half of the modules.
+//! Which modules each handler needs, with one or two groups of handlers that each stay within half of the modules.
 
 use crate::kit::*;
 
 const NEEDS: usize = 8;
 const HANDLERS_PER_MODULE: usize = 10;
-/// The size of each group, in thousandths of all handlers.
-const GROUP: usize = 44;
-/// The thousandths of handlers with two modules in one given half and six in the other.
+/// A service with at least this many modules has one group, and a smaller service has two.
+const LARGE: usize = 100;
+/// The size of a large service's group, in thousandths of all handlers. Below about 37, chance batches are as cheap.
+const LONE_GROUP: usize = 41;
+/// The size of each of a small service's groups, in thousandths of all handlers.
+const PAIRED_GROUP: usize = 44;
+/// The thousandths of a small service's handlers with two modules in one given half and six in the other.
 const LOPSIDED: usize = 12;
 const TRIES: usize = 12;
 
 pub struct Needs {
     /// Each handler's modules.
     pub modules: Vec<Vec<usize>>,
-    /// The handlers that stay within each half.
-    pub groups: [Vec<usize>; 2],
+    /// For each half that has a group, the handlers that stay within it.
+    pub groups: Vec<Vec<usize>>,
 }
 
 impl Needs {
@@ -24,7 +28,7 @@ impl Needs {
         // The groups have decks of their own, so that none has a dense spot from which it can be grown.
         let (mut group_decks, mut other_decks) = (decks(), decks());
         let mut triples = Triples::new(modules.len());
-        let mut needs = Self { modules: Vec::new(), groups: Default::default() };
+        let mut needs = Self { modules: Vec::new(), groups: vec![Vec::new(); 2] };
         for split in random.shuffled(splits(modules.len())) {
             let grouped = split == 0 || split == NEEDS;
             let decks = if grouped { &mut group_decks } else { &mut other_decks };
@@ -40,20 +44,35 @@ impl Needs {
             }
             needs.modules.push(random.shuffled(hand.into_iter().map(|at| modules[at])));
         }
+        needs.groups.retain(|group| !group.is_empty());
         needs
     }
 }
 
-/// How many of each handler's modules lie in the second half. The mean, variance and skew are those of a
-/// random half, so counts of modules, of pairs and of triples show nothing.
+/// How many of each handler's modules lie in the second half. The mean and variance are those of a random
+/// half, so counts of modules and of pairs show nothing.
 fn splits(modules: usize) -> Vec<usize> {
     let handlers = modules * HANDLERS_PER_MODULE;
-    let (group, lopsided) = (handlers * GROUP / 1000, handlers * LOPSIDED / 1000);
-    let squares_per_side = handlers * (modules - NEEDS) / (modules - 1);
-    let uneven = squares_per_side - 16 * group - 4 * lopsided;
-    let even = handlers - 2 * (group + lopsided + uneven);
-    let counts = [group, 0, lopsided, uneven, even, uneven, lopsided, 0, group];
+    let squares = 2 * handlers * (modules - NEEDS) / (modules - 1);
+    let counts = if modules < LARGE { two_groups(handlers, squares) } else { one_group(handlers, squares) };
     counts.into_iter().enumerate().flat_map(|(split, count)| vec![split; count]).collect()
+}
+
+/// The number of handlers with each split, where `squares` is the sum of squared distances from an even split.
+fn two_groups(handlers: usize, squares: usize) -> [usize; NEEDS + 1] {
+    let (group, lopsided) = (handlers * PAIRED_GROUP / 1000, handlers * LOPSIDED / 1000);
+    let uneven = squares / 2 - 16 * group - 4 * lopsided;
+    let even = handlers - 2 * (group + lopsided + uneven);
+    [group, 0, lopsided, uneven, even, uneven, lopsided, 0, group]
+}
+
+/// Like `two_groups`. Balancing the group with splits of two and five keeps the third and fourth moments both
+/// near those of a random half, so a known part of the half says little about the rest until it is large.
+fn one_group(handlers: usize, squares: usize) -> [usize; NEEDS + 1] {
+    let group = handlers * LONE_GROUP / 1000;
+    let twos = (squares - 12 * group) / 6;
+    let fives = 2 * twos - 4 * group;
+    [0, 0, twos, 0, handlers - group - twos - fives, fives, 0, 0, group]
 }
 
 /// Deals the modules of one half equally often.
