@@ -9,7 +9,7 @@ const { nodeBuiltin } = require("globals");
 const isPlaceholder = ({ ruleId, message }) => ruleId === "no-undef" && /__[A-Z][A-Z0-9_]*__/.test(message);
 
 export default [
-  { ignores: ["target/", ".tools/", "**/.aiq/"] },
+  { ignores: ["target/", "web/", "crates/aiq-server/web/", ".tools/", "**/.aiq/"] },
   configs.recommended,
   { languageOptions: { globals: nodeBuiltin } },
   // A stub names the parameters that the agent is to use.

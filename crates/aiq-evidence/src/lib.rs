@@ -10,6 +10,7 @@ mod bank;
 pub mod bundle;
 mod cell;
 mod changes;
+pub mod detail;
 mod digest;
 pub mod durable;
 mod envelope;

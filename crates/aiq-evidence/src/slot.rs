@@ -1,7 +1,7 @@
 use std::{fmt, str::FromStr};
 
 use jiff::tz::Offset;
-use jiff::{Timestamp, civil};
+use jiff::{SignedDuration, Timestamp, civil};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,11 @@ impl SlotId {
             .filter(|it| *it <= now.0)
             .max()
             .map(Self)
+    }
+
+    /// The slot before this one.
+    pub fn previous(self, times: &[civil::Time]) -> Option<Self> {
+        Self::at(Time(self.0.checked_sub(SignedDuration::from_secs(1)).ok()?), times)
     }
 
     pub fn start(self) -> Time {

@@ -36,6 +36,8 @@ pub enum RunState {
     KeyRevoked,
     /// A local run that its own project replayed.
     SelfVerified,
+    /// Scores from a results file, which nothing signs or replays.
+    Imported,
 }
 
 /// Asks for a slot before anything is bought.

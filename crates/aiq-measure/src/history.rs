@@ -1,10 +1,10 @@
 //! Runs as a table.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use aiq_evidence::{Bank, Class, Configuration, Fraction, Run, Status};
+use aiq_evidence::{Bank, Class, Configuration, Digest, Fraction, Run, Status};
 
-use crate::{Origin, Record, Table, TableBuilder, Usage, counted};
+use crate::{Imported, Origin, Record, Table, TableBuilder, Usage, counted};
 
 impl Origin {
     fn of(run: &Run) -> Self {
@@ -35,8 +35,24 @@ pub struct History {
 }
 
 impl History {
-    /// `None` without a run. The runs are given oldest first.
-    pub fn of(runs: &[Run]) -> Option<Self> {
+    /// `None` without a run. The runs are given oldest first. Imported runs join those that are like them.
+    pub fn of(runs: &[Run], imported: &[Imported]) -> Option<Self> {
+        let mut builder = TableBuilder::default();
+        let newest = imported.iter().max_by_key(|it| (!it.table.origin.synthetic, it.started_at));
+        let (origin, bank, mut notes) =
+            Self::pool(&mut builder, runs).or_else(|| Some((newest?.table.origin, None, Vec::new())))?;
+        let mut starts: BTreeSet<_> = runs.iter().map(|run| run.started_at).collect();
+        let (alike, unlike): (Vec<_>, Vec<_>) =
+            imported.iter().partition(|it| it.table.origin == origin && starts.insert(it.started_at));
+        alike.into_iter().for_each(|it| add_imported(&mut builder, it));
+        if !unlike.is_empty() {
+            let runs = counted(unlike.len(), "imported run");
+            notes.push(format!("left out {runs} that repeat another run, or cannot be pooled with the rest"));
+        }
+        Some(Self { table: builder.finish(origin), bank, notes })
+    }
+
+    fn pool(builder: &mut TableBuilder, runs: &[Run]) -> Option<(Origin, Option<Bank>, Vec<String>)> {
         let mut runs: Vec<_> = runs.iter().collect();
         let mut notes = Vec::new();
         // A rule that would leave no run is passed over.
@@ -62,35 +78,43 @@ impl History {
             "before the newest adaptive one",
         );
 
-        let mut builder = TableBuilder::default();
         let mut current = BTreeMap::new();
         let mut replaced: BTreeMap<_, usize> = BTreeMap::new();
         for run in runs.iter().rev() {
-            let (same, other): (Vec<_>, Vec<_>) =
-                run.plan.configs.iter().partition(|&c| is_same(c, current.entry(&c.id).or_insert(c)));
+            let (same, other): (Vec<_>, Vec<_>) = run
+                .plan
+                .configs
+                .iter()
+                .partition(|&c| definition(c) == *current.entry(&c.id).or_insert(definition(c)));
             other.iter().for_each(|config| *replaced.entry(&config.id).or_default() += 1);
             if !same.is_empty() {
-                add(&mut builder, run, &same);
+                add(builder, run, &same);
             }
         }
         notes.extend(replaced.into_iter().map(|(id, count)| {
             let runs = counted(count, "run");
             format!("left {id} out of {runs} in which that id had another agent, model or settings")
         }));
-        Some(Self { table: builder.finish(Origin::of(runs.last()?)), bank, notes })
+        Some((Origin::of(runs.last()?), bank, notes))
     }
 }
 
-/// A new executable, or other access to the host, leaves a configuration the same one.
-fn is_same(a: &Configuration, b: &Configuration) -> bool {
-    let identity = |config: &Configuration| Configuration {
-        executables: Vec::new(),
-        env: Vec::new(),
-        read: Vec::new(),
-        preflight: false,
-        ..config.clone()
-    };
-    identity(a) == identity(b)
+/// What an id means. A new executable, or other access to the host, leaves a configuration the same one.
+pub fn definition(config: &Configuration) -> Digest {
+    let (executables, env, read) = Default::default();
+    Digest::of_json(&Configuration { executables, env, read, preflight: false, ..config.clone() })
+}
+
+fn add_imported(builder: &mut TableBuilder, imported: &Imported) {
+    let slot = imported.id.as_str();
+    builder.time(slot, imported.started_at);
+    for (config, executable) in &imported.table.slots()[0].executables {
+        builder.executable(slot, config.as_str(), executable);
+    }
+    for (record, domain) in imported.table.records() {
+        builder.domain(record.task, domain);
+        builder.add(Record { slot, ..record });
+    }
 }
 
 /// Adds the cells of some of a run's configurations, as one slot.

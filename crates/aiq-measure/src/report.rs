@@ -9,7 +9,7 @@ use aiq_evidence::{
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{ConfigReport, Spending, Table, Usage, history, rank};
+use crate::{ConfigReport, Record, Spending, Table, Usage, history, rank};
 
 /// What `aiq run` prints.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -115,6 +115,26 @@ impl CellReport {
             steps: efforts().filter_map(|effort| effort.steps).reduce(u64::saturating_add),
             tool_calls,
             spending: Usage::of(cell).into(),
+        }
+    }
+}
+
+impl Record<'_> {
+    /// A row of a results file counts as one attempt.
+    pub(crate) fn report(&self, domain: &str) -> CellReport {
+        CellReport {
+            config: ConfigId::new(self.config),
+            task: TaskId::new(self.task),
+            repeat: self.repeat,
+            domain: Some(domain.into()),
+            status: self.score.err().unwrap_or(Status::Scored),
+            reason: None,
+            score: self.score.ok(),
+            attempts: 1,
+            evaluator_ms: None,
+            steps: None,
+            tool_calls: None,
+            spending: self.usage.into(),
         }
     }
 }

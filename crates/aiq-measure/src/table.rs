@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use aiq_evidence::{ConfigId, Method, Status, TaskId, Time};
 use miette::{Result, miette};
 
-use crate::{Usage, some_of};
+use crate::{Record, Usage, some_of};
 
 /// Results from any source. Names and rows are sorted, so the order in which they arrived changes nothing.
 #[derive(Clone, Debug)]
@@ -108,6 +108,21 @@ impl Table {
 
     pub fn slots(&self) -> &[Slot] {
         &self.slots
+    }
+
+    /// Every row, with its task's domain.
+    pub(crate) fn records(&self) -> impl Iterator<Item = (Record<'_>, &str)> {
+        self.rows.iter().map(|row| {
+            let record = Record {
+                config: self.configs[row.config as usize].as_str(),
+                task: self.tasks[row.task as usize].as_str(),
+                slot: &self.slots[row.slot as usize].id,
+                repeat: row.repeat,
+                score: row.score().ok_or(row.status),
+                usage: self.usage(row),
+            };
+            (record, self.domains[self.domain_of[row.task as usize]].as_str())
+        })
     }
 
     /// The place of a configuration that a user named.

@@ -4,5 +4,5 @@ digest=$(sha256sum 2>/dev/null || shasum -a 256)
 answer="$1/${digest%% *}/$0"
 while IFS= read -r path; do rm -rf "./$path"; done <"$answer/deleted"
 cp -R "$answer/files/." .
-cat "$answer/events" >"$AIQ_EVENTS"
+cat "$answer/events" "$answer.usage" >"$AIQ_EVENTS"
 cat "$answer/response"

@@ -4,7 +4,6 @@
 //! pending and signs the result. `docs/architecture.md` describes the loop.
 
 mod attempt;
-mod detail;
 mod dispatch;
 pub mod doctor;
 mod journal;
@@ -21,7 +20,6 @@ mod state;
 mod steps;
 mod worker;
 
-pub use detail::{AttemptDetail, CellDetail, ChangeDetail, Excerpt};
 pub use dispatch::{Control, Event, Hold, Progress};
 pub use package::{submit, write_tar};
 pub use planning::{Planned, Selection};

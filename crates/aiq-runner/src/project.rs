@@ -91,7 +91,7 @@ impl Project {
         }
     }
 
-    /// The settings that a verifier or a publisher needs, from a file that may be absent and whose agents need not be present.
+    /// The settings that a verifier, a publisher or a server needs, from a file that may be absent and whose agents need not be present.
     pub fn for_replay(file: &Path) -> Result<Self> {
         let mut project = Self::defaults(file);
         if file.exists() {
@@ -171,8 +171,6 @@ impl Project {
         for (model, table) in root.named_tables("prices") {
             project.prices.extend(price(&table).map(|price| (model.to_owned(), price)));
         }
-        project.schedule =
-            root.table("schedule").and_then(|table| schedule(&table)).unwrap_or(project.schedule);
         project.configs = configs(root, folder);
         project
     }
@@ -184,6 +182,8 @@ impl Project {
         self.reference = path("reference");
         self.gateway =
             root.get::<String>("gateway").and_then(|text| root.accept("gateway", text.parse::<Address>()));
+        self.schedule =
+            root.table("schedule").and_then(|table| schedule(&table)).unwrap_or(self.schedule.clone());
     }
 
     fn read_sandbox(&mut self, root: &Table) {

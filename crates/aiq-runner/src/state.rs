@@ -8,6 +8,7 @@ use aiq_evidence::{
     ARTIFACTS_FOLDER, ATTESTATION_FILE, Artifacts, AtPath, Attestation, Digest, ENVELOPE_FILE, Envelope,
     Keys, Run, durable,
 };
+use aiq_measure::Imported;
 use miette::{Result, bail};
 
 use crate::journal::{JOURNAL_FILE, Journal};
@@ -105,6 +106,16 @@ impl State {
     pub fn history(&self) -> Result<Vec<Run>> {
         let packages = self.run_folders()?.into_iter().map(|folder| folder.join(PACKAGE_FOLDER));
         packages.filter(|package| package.exists()).map(|package| Ok(package::read(&package)?.0)).collect()
+    }
+
+    pub fn imported(&self) -> Result<Vec<Imported>> {
+        Imported::files(&self.folder).into_iter().map(|(id, file)| Imported::read(id, &file)).collect()
+    }
+
+    /// The runs that have no package yet and can be read, oldest first.
+    pub fn unfinished(&self) -> Vec<StoredRun> {
+        let folders = self.run_folders().unwrap_or_default().into_iter();
+        folders.filter(|it| !it.join(PACKAGE_FOLDER).exists()).filter_map(|it| self.load(&it).ok()).collect()
     }
 
     pub(crate) fn runs_folder(&self) -> PathBuf {

@@ -1,40 +1,59 @@
-//! Drift alarms over the ranked runs. They are stored with each change of the rankings, so no reader waits for them.
+//! Drift alarms over a timeline. They are stored with each change of it, so no reader waits for them.
 
-use aiq_evidence::{Digest, Method};
-use aiq_measure::{Drift, DriftSettings, Origin, Record, TableBuilder, Usage};
-use aiq_store::{CellRow, ReportKind, Result, RunFilter, Session};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use aiq_evidence::{Method, Time};
+use aiq_measure::{Drift, DriftSettings, Origin, TableBuilder};
+use aiq_store::{ReportKind, Result, Session};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::gateway::apart;
+use crate::results::add_cell;
+use crate::timeline::{Timeline, keep_newest_definitions};
 
 const DAYS_A_YEAR: f64 = 365.0;
 
+#[derive(Serialize, JsonSchema)]
+pub struct Alarms {
+    #[serde(flatten)]
+    drift: Drift,
+    /// The time of each slot in which an alarm starts or is raised.
+    times: BTreeMap<String, Time>,
+}
+
+pub async fn refresh_official(session: &mut Session, method: Method) -> Result<()> {
+    let timeline = Timeline::official(session, Some(method)).await?;
+    refresh(session, &timeline).await
+}
+
+/// The name under which a timeline's alarms are stored.
+pub fn name(timeline: &Timeline) -> String {
+    timeline.filter.method.map(|digest| digest.to_string()).unwrap_or_default()
+}
+
 /// Takes one configuration at a time, since a year of all of them would not fit the server's memory.
-pub async fn refresh(session: &mut Session, method: Method) -> Result<()> {
-    let digest = Digest::of_json(&method);
-    let points = session.trend(&RunFilter::ranked(digest)).await?;
-    let mut configs: Vec<_> = points.iter().map(|point| &point.config).collect();
-    configs.sort();
-    configs.dedup();
-    let pins = session.pins().await?;
-    let slots_a_day =
-        pins.iter().rfind(|pin| pin.reference.method == method).map_or(1, |pin| pin.reference.slots.len());
-    let settings =
-        DriftSettings { slots_per_year: DAYS_A_YEAR * slots_a_day as f64, ..DriftSettings::default() };
+pub async fn refresh(session: &mut Session, timeline: &Timeline) -> Result<()> {
+    let mut points = session.trend(&timeline.filter).await?;
+    keep_newest_definitions(&mut points);
+    let configs: BTreeSet<_> = points.iter().map(|point| &point.config).collect();
+    let slots: HashMap<_, _> = timeline.runs.iter().map(|row| (&row.place, row.body.mark())).collect();
+    let slots_per_year = DAYS_A_YEAR * timeline.slots_a_day() as f64;
 
     let mut all: Option<Drift> = None;
     for &config in &configs {
-        let mut builder = TableBuilder::default();
+        let (mut builder, mut own) = (TableBuilder::default(), HashMap::new());
         // The threshold of a strong alarm depends on how many configurations are watched.
         configs.iter().for_each(|id| builder.config(id.as_str()));
         for point in points.iter().filter(|point| point.config == *config) {
-            point
-                .figures
-                .executable
-                .iter()
-                .for_each(|it| builder.executable(&point.place, config.as_str(), it));
+            let (slot, time) = &slots[&point.place];
+            builder.time(slot, *time);
+            point.figures.executable.iter().for_each(|it| builder.executable(slot, config.as_str(), it));
+            own.insert(&point.place, slot);
         }
-        session.each_ranked_cell(digest, config, |slot, cell| add(&mut builder, &slot, &cell)).await?;
-        let settings = settings.clone();
+        let add = |place, cell| own.get(&place).into_iter().for_each(|it| add_cell(&mut builder, it, &cell));
+        session.each_cell(&timeline.filter, config, add).await?;
+        let settings = DriftSettings { slots_per_year, ..DriftSettings::default() };
         let mut drift = apart(move || Ok(builder.finish(Origin::default()).drift(&settings)?)).await?;
         drift.configs.retain(|watched| watched.config == *config);
         match &mut all {
@@ -46,20 +65,11 @@ pub async fn refresh(session: &mut Session, method: Method) -> Result<()> {
             }
         }
     }
-    all.iter_mut().for_each(|all| all.alarms.sort_by(|a, b| a.slot.cmp(&b.slot)));
-    session.put_report(ReportKind::Drift, &digest.to_string(), &all).await
-}
-
-fn add(builder: &mut TableBuilder, slot: &str, cell: &CellRow) {
-    let [wall_ms, output_tokens] =
-        [cell.wall_ms, cell.output_tokens].map(|count| count.map(i64::unsigned_abs));
-    builder.domain(cell.task.as_str(), &cell.domain);
-    builder.add(Record {
-        config: cell.config.as_str(),
-        task: cell.task.as_str(),
-        slot,
-        repeat: cell.repeat as u32,
-        score: cell.score.ok_or(cell.status),
-        usage: Usage { wall_ms, output_tokens, ..Usage::default() },
+    let mut times: BTreeMap<_, _> = slots.into_values().collect();
+    let alarms = all.map(|mut drift| {
+        drift.alarms.sort_by_key(|alarm| times[&alarm.slot]);
+        times.retain(|slot, _| drift.alarms.iter().any(|alarm| [&alarm.start, &alarm.slot].contains(&slot)));
+        Alarms { drift, times }
     });
+    session.put_report(ReportKind::Drift, &name(timeline), &alarms).await
 }

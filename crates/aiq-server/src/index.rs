@@ -5,13 +5,14 @@ use std::collections::HashSet;
 use aiq_evidence::official::{Custody, Publication, Reference, Standing, Withdrawal, check_complete};
 use aiq_evidence::wire::RunState;
 use aiq_evidence::{Attestation, Class, Digest, Envelope, Independence, Role, Run, RunId, Speed};
-use aiq_measure::{CellReport, ConfigReport, Report, Table};
-use aiq_store::{CellRow, Entry, Error, Figures, Kind, Listing, ReportKind, Result, Session};
+use aiq_measure::Pace;
+use aiq_store::{Entry, Error, Kind, Listing, ReportKind, Result, Session};
 use serde::Serialize;
 
 use crate::Gateway;
 use crate::gateway::{apart, in_force};
-use crate::public::{AttestationView, ConfigResult, SpeedView};
+use crate::public::{AttestationView, SpeedView};
+use crate::results::Results;
 use crate::summary::{Extent, Link, RunSummary};
 
 #[derive(Debug, Serialize)]
@@ -62,7 +63,7 @@ impl Gateway {
             }
         }
         for method in methods {
-            crate::alarms::refresh(session, method).await?;
+            crate::alarms::refresh_official(session, method).await?;
         }
         Ok(rebuilt)
     }
@@ -126,14 +127,20 @@ impl Gateway {
         };
         let name = format!("{:015}.{id}", publication.received_at.0.as_millisecond());
         session.put_report(ReportKind::Attestation, &name, &view).await?;
-        put_with_results(session, &summary, run).await?;
+        session.put_run(&summary.row()).await?;
+        // Results are never edited.
+        if session.cells(id.as_str(), -1, 1).await?.is_empty() {
+            apart(|| Ok(Results::of_run(run))).await?.put(session, &summary).await?;
+        }
         Ok(summary)
     }
 
     pub(crate) async fn index_speed(&self, session: &mut Session, entry: &Entry) -> Result<()> {
         let reference = &in_force(session).await?.reference;
         let speed = self.reopen::<Speed>(reference, entry.digest, Role::Runner).await?.document;
-        let view = SpeedView { link: entry.into(), key_revoked: !stands(reference, entry.signer), speed };
+        let medians = speed.modes.iter().map(Pace::of).collect();
+        let view =
+            SpeedView { link: entry.into(), key_revoked: !stands(reference, entry.signer), medians, speed };
         session.put_report(ReportKind::Speed, &entry.subject, &view).await
     }
 }
@@ -153,67 +160,4 @@ fn unpublished(run: &Run, entries: &[Entry], reference: &Reference) -> RunState 
         (_, 0, 1) => RunState::Disputed,
         (_, 0, 0) => RunState::Unverified,
     }
-}
-
-/// Stores a run's summary, and its scores and cells unless they are there: results are never edited.
-pub(crate) async fn put_with_results(
-    session: &mut Session,
-    summary: &RunSummary,
-    mut run: Run,
-) -> Result<()> {
-    session.put_run(&summary.row()).await?;
-    if !session.cells(summary.run.as_str(), -1, 1).await?.is_empty() {
-        return Ok(());
-    }
-    let (calibration, scores, cells) = apart(move || {
-        let is_calibration = run.plan.class == Class::Calibration;
-        let calibration = is_calibration.then(|| Table::of_run(&run).calibrate().ok()).flatten();
-        run.bank = calibration.as_ref().map(|fitted| fitted.bank()).or(run.bank);
-        let Report { configs, cells, mut executables, .. } = Report::of(&run);
-        let score = |(report, config): (ConfigReport, _)| {
-            let figures = figures(&report, executables.remove(&report.id));
-            (report.id.clone(), figures, ConfigResult::new(report, config))
-        };
-        let scores: Vec<_> = configs.into_iter().zip(&run.plan.configs).map(score).collect();
-        Ok((calibration, scores, cells.into_iter().zip(0..).map(cell).collect::<Vec<_>>()))
-    })
-    .await?;
-    if let Some(calibration) = calibration {
-        session.put_report(ReportKind::Calibration, summary.run.as_str(), &calibration).await?;
-    }
-    session.add_results(&summary.run, &scores, &cells).await
-}
-
-fn figures(report: &ConfigReport, executable: Option<String>) -> Figures {
-    Figures {
-        executable,
-        quality: report.quality,
-        aiq: report.aiq.map(|aiq| aiq.score),
-        aiq_low: report.aiq.map(|aiq| aiq.low),
-        aiq_high: report.aiq.map(|aiq| aiq.high),
-        output_tokens: report.spending.output_tokens.and_then(whole),
-        wall_ms: report.spending.wall_ms.and_then(whole),
-        cost_usd: report.spending.cost_usd,
-    }
-}
-
-fn cell((cell, position): (CellReport, i64)) -> CellRow {
-    CellRow {
-        position,
-        config: cell.config,
-        task: cell.task,
-        domain: cell.domain.unwrap_or_default(),
-        repeat: cell.repeat.into(),
-        status: cell.status,
-        score: cell.score,
-        attempts: cell.attempts as i64,
-        wall_ms: cell.spending.wall_ms.and_then(whole),
-        input_tokens: cell.spending.tokens.and_then(|tokens| whole(tokens.input)),
-        output_tokens: cell.spending.output_tokens.and_then(whole),
-        cost_usd: cell.spending.cost_usd,
-    }
-}
-
-fn whole(count: u64) -> Option<i64> {
-    count.try_into().ok()
 }

@@ -1,8 +1,11 @@
 //! What is public of a run whatever its state.
 
+use std::collections::BTreeSet;
+
 use aiq_evidence::official::Reference;
 use aiq_evidence::wire::RunState;
 use aiq_evidence::{Class, Digest, Method, Run, RunId, SlotId, Status, Time};
+use aiq_measure::Report;
 use aiq_store::{Entry, Kind, Listing, RunRow};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -34,6 +37,14 @@ pub struct Extent {
     pub finished_at: Option<Time>,
     pub cells: usize,
     pub scored: usize,
+    pub tasks: usize,
+    /// The same for any two runs of one corpus that take the same tasks.
+    pub task_set: Digest,
+    pub repeats: u32,
+    /// How many cells each configuration takes, where tasks are chosen adaptively.
+    pub adaptive: Option<u64>,
+    /// The bank that gives its AIQ.
+    pub bank: Option<Digest>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
@@ -47,8 +58,33 @@ pub struct Link {
 
 impl Extent {
     pub fn of(run: &Run) -> Self {
-        let (started_at, finished_at) = (run.started_at, run.finished_at);
-        Self { started_at, finished_at, cells: run.plan.size(), scored: run.count(Status::Scored) }
+        let plan = &run.plan;
+        Self {
+            started_at: run.started_at,
+            finished_at: run.finished_at,
+            cells: plan.size(),
+            scored: run.count(Status::Scored),
+            tasks: plan.tasks.len(),
+            task_set: Digest::of_json(&BTreeSet::from_iter(plan.tasks.iter().map(|task| &task.id))),
+            repeats: plan.repeats,
+            adaptive: plan.adaptive.map(|adaptive| u64::from(adaptive.count) * u64::from(plan.repeats)),
+            bank: run.bank.as_ref().map(Digest::of_json),
+        }
+    }
+
+    pub fn of_imported(Report { started_at, configs, cells, adaptive, .. }: &Report) -> Self {
+        let tasks = BTreeSet::from_iter(cells.iter().map(|cell| &cell.task));
+        Self {
+            started_at: *started_at,
+            finished_at: None,
+            cells: configs.iter().map(|config| config.cells() as usize).sum(),
+            scored: configs.iter().map(|config| config.scored as usize).sum(),
+            tasks: tasks.len(),
+            task_set: Digest::of_json(&tasks),
+            repeats: BTreeSet::from_iter(cells.iter().map(|cell| cell.repeat)).len() as u32,
+            adaptive: *adaptive,
+            bank: None,
+        }
     }
 }
 
@@ -69,6 +105,15 @@ impl RunSummary {
         }
     }
 
+    /// The name and time under which it stands in trends and alarms.
+    pub fn mark(&self) -> (String, Time) {
+        let started_at = self.extent.map_or(Time(jiff::Timestamp::UNIX_EPOCH), |extent| extent.started_at);
+        match self.slot.filter(|_| self.listing == Listing::Official) {
+            Some(slot) => (slot.to_string(), slot.start()),
+            None => (self.run.to_string(), started_at),
+        }
+    }
+
     pub fn link(&self, kind: Kind) -> Option<Link> {
         self.chain.iter().rfind(|link| link.kind == kind).copied()
     }
@@ -81,7 +126,22 @@ impl RunSummary {
     }
 
     pub fn row(&self) -> RunRow<&Self> {
-        let (run, method) = (self.run.clone(), Digest::of_json(&self.method));
-        RunRow { run, listing: self.listing, place: self.place(), method, state: self.state, body: self }
+        let method = match self.listing {
+            Listing::Local => pool(self.method, self.class, self.extent.and_then(|extent| extent.adaptive)),
+            Listing::Official | Listing::Calibration => Digest::of_json(&self.method),
+        };
+        RunRow {
+            run: self.run.clone(),
+            listing: self.listing,
+            place: self.place(),
+            method,
+            state: self.state,
+            body: self,
+        }
     }
+}
+
+/// The same for a project's runs that can be pooled.
+pub fn pool(method: Method, class: Class, adaptive: Option<u64>) -> Digest {
+    Digest::of_json(&(method, class == Class::Synthetic, adaptive))
 }

@@ -113,8 +113,12 @@ CREATE TABLE scores (
   run BIGINT NOT NULL REFERENCES runs,
   position BIGINT NOT NULL,
   config TEXT NOT NULL,
+  -- The digest of what the id meant; null in an imported run.
+  definition TEXT,
   executable TEXT,
   quality DOUBLE PRECISION,
+  mix_low DOUBLE PRECISION,
+  mix_high DOUBLE PRECISION,
   aiq DOUBLE PRECISION,
   aiq_low DOUBLE PRECISION,
   aiq_high DOUBLE PRECISION,
@@ -142,7 +146,7 @@ CREATE TABLE cells (
   PRIMARY KEY (run, config, position)
 );
 
--- Documents that are read whole or by the page: attestations, calibrations, speed and alarms.
+-- Documents that are read whole or by the page: attestations, calibrations, standings, speed and alarms.
 CREATE TABLE reports (
   kind TEXT NOT NULL,
   name TEXT NOT NULL,

@@ -1,7 +1,5 @@
 //! The result tables. They are an index of the signed files, and the server decides what their bodies hold.
 
-use std::collections::HashMap;
-
 use aiq_evidence::wire::RunState;
 use aiq_evidence::{ConfigId, Digest, RunId, Status, TaskId};
 use futures_util::TryStreamExt;
@@ -33,6 +31,9 @@ pub enum ReportKind {
     Calibration,
     Speed,
     Drift,
+    Standings,
+    /// The files from which a local index was made.
+    Sources,
 }
 
 pub struct RunRow<B> {
@@ -40,7 +41,7 @@ pub struct RunRow<B> {
     pub listing: Listing,
     /// Its place in time, as text that sorts.
     pub place: String,
-    /// The digest of its method.
+    /// The digest of its method, and for a local run also of what else keeps runs from being pooled.
     pub method: Digest,
     pub state: RunState,
     pub body: B,
@@ -71,8 +72,13 @@ impl RunFilter {
 /// What trends need of one configuration in one run.
 #[derive(Clone, Debug, Default)]
 pub struct Figures {
+    /// The digest of what the configuration's id meant.
+    pub definition: Option<String>,
     pub executable: Option<String>,
     pub quality: Option<f64>,
+    /// With `mix_high`, the task-mix interval.
+    pub mix_low: Option<f64>,
+    pub mix_high: Option<f64>,
     pub aiq: Option<f64>,
     pub aiq_low: Option<f64>,
     pub aiq_high: Option<f64>,
@@ -114,6 +120,20 @@ impl Session {
             .map(drop)?)
     }
 
+    /// Takes a run out of a local index.
+    pub async fn remove_run(&mut self, run: &RunId) -> Result<()> {
+        let statements = [
+            "DELETE FROM cells WHERE run = (SELECT id FROM runs WHERE run = $1)",
+            "DELETE FROM scores WHERE run = (SELECT id FROM runs WHERE run = $1)",
+            "DELETE FROM runs WHERE run = $1",
+            "DELETE FROM reports WHERE name = $1 AND kind IN ('calibration', 'standings')",
+        ];
+        for statement in statements {
+            query(statement).bind(word(run)).execute(self.db()).await?;
+        }
+        Ok(())
+    }
+
     /// Adds a run, or replaces its state and body.
     pub async fn put_run(&mut self, row: &RunRow<impl Serialize>) -> Result<()> {
         let sql =
@@ -134,20 +154,16 @@ impl Session {
         self.of_runs("SELECT * FROM chosen ORDER BY place DESC", filter).await?.iter().map(run_row).collect()
     }
 
-    pub async fn run_states(&mut self, listing: Listing) -> Result<HashMap<RunId, RunState>> {
-        let rows = query("SELECT run, state FROM runs WHERE listing = $1")
-            .bind(word(listing))
-            .fetch_all(self.db())
-            .await?;
-        rows.iter().map(|row| Ok((row.word("run")?, row.word("state")?))).collect()
-    }
-
     /// Oldest first.
     pub async fn trend(&mut self, filter: &RunFilter) -> Result<Vec<TrendRow>> {
-        let sql = "SELECT place, config, executable, quality, aiq, aiq_low, aiq_high, output_tokens, wall_ms, cost_usd
+        let sql = "SELECT place, config, definition, executable, quality, mix_low, mix_high, aiq, aiq_low, aiq_high,
+            output_tokens, wall_ms, cost_usd
             FROM chosen JOIN scores ON scores.run = chosen.id ORDER BY place, position";
         let trend_row = |row: AnyRow| {
             let figures = Figures {
+                definition: row.try_get("definition")?,
+                mix_low: row.try_get("mix_low")?,
+                mix_high: row.try_get("mix_high")?,
                 executable: row.try_get("executable")?,
                 quality: row.try_get("quality")?,
                 aiq: row.try_get("aiq")?,
@@ -173,13 +189,12 @@ impl Session {
             .fetch_one(self.db())
             .await?;
         for ((config, figures, body), position) in scores.iter().zip(0_i64..) {
-            let Figures { executable, quality, aiq, aiq_low, aiq_high, output_tokens, wall_ms, cost_usd } =
-                figures.clone();
-            let insert =
-                query("INSERT INTO scores VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)");
-            let insert = insert.bind(id).bind(position).bind(word(config)).bind(executable);
-            let insert = insert.bind(quality).bind(aiq).bind(aiq_low).bind(aiq_high);
-            let insert = insert.bind(output_tokens).bind(wall_ms).bind(cost_usd);
+            let sql = "INSERT INTO scores VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)";
+            let insert = query(sql).bind(id).bind(position).bind(word(config));
+            let insert = insert.bind(figures.definition.clone()).bind(figures.executable.clone());
+            let insert = insert.bind(figures.quality).bind(figures.mix_low).bind(figures.mix_high);
+            let insert = insert.bind(figures.aiq).bind(figures.aiq_low).bind(figures.aiq_high);
+            let insert = insert.bind(figures.output_tokens).bind(figures.wall_ms).bind(figures.cost_usd);
             insert.bind(serde_json::to_string(body)?).execute(self.db()).await?;
         }
         for batch in cells.chunks(CELLS_AT_ONCE) {
@@ -218,16 +233,18 @@ impl Session {
             .collect()
     }
 
-    /// Hands over one configuration's cells in the ranked runs of a method, each with its run's place.
-    pub async fn each_ranked_cell(
+    /// Hands over one configuration's cells in all runs of the filter's listing, state and method, each with its
+    /// run's place.
+    pub async fn each_cell(
         &mut self,
-        method: Digest,
+        filter: &RunFilter,
         config: &ConfigId,
         mut take: impl FnMut(String, CellRow),
     ) -> Result<()> {
         let sql = "SELECT place, cells.* FROM runs JOIN cells ON cells.run = runs.id AND config = $1
-            WHERE listing = 'official' AND state = 'trusted_verified' AND method = $2";
-        let mut rows = query(sql).bind(word(config)).bind(word(method)).fetch(self.db());
+            WHERE listing = $2 AND state = coalesce($3, state) AND method = coalesce($4, method)";
+        let select = query(sql).bind(word(config)).bind(word(filter.listing));
+        let mut rows = select.bind(filter.state.map(word)).bind(filter.method.map(word)).fetch(self.db());
         while let Some(row) = rows.try_next().await? {
             take(row.try_get("place")?, cell(&row)?);
         }

@@ -2,25 +2,10 @@
 
 use std::fmt::Write as _;
 
-use aiq_evidence::{CheckNote, CheckResult, Fraction};
-use serde::Serialize;
+use aiq_evidence::Fraction;
+use aiq_evidence::detail::GradedCheck;
 
 use crate::output;
-
-#[derive(Serialize)]
-pub struct GradedCheck {
-    #[serde(flatten)]
-    result: CheckResult,
-    expected: String,
-    found: String,
-    log: Option<String>,
-}
-
-impl From<(CheckResult, CheckNote)> for GradedCheck {
-    fn from((result, CheckNote { expected, found, log, .. }): (CheckResult, CheckNote)) -> Self {
-        Self { result, expected, found, log }
-    }
-}
 
 pub fn render(checks: &[GradedCheck], score: Fraction) -> String {
     let (mut text, mut last_log) = (String::new(), None);

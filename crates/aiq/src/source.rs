@@ -24,7 +24,8 @@ impl Source {
     pub fn open(state: &State, results: Option<&Path>) -> Result<Self> {
         let source = match results {
             None => {
-                let Some(History { table, bank, notes }) = History::of(&state.history()?) else {
+                let Some(History { table, bank, notes }) = History::of(&state.history()?, &state.imported()?)
+                else {
                     let folder = state.folder().display();
                     bail!(
                         help = "name a results file, or record a run with `aiq run`",

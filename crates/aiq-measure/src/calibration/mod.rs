@@ -7,7 +7,7 @@ mod tasks;
 
 use std::collections::BTreeMap;
 
-use aiq_evidence::{Bank, Fixed, Method, TaskId};
+use aiq_evidence::{Bank, ConfigId, Fixed, Method, TaskId};
 use miette::{Result, bail};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -21,6 +21,8 @@ use crate::Table;
 pub struct Calibration {
     /// Logits, for each task that has a score.
     pub difficulty: BTreeMap<TaskId, f64>,
+    /// Logits on the same scale, for each configuration that has a score.
+    pub ability: BTreeMap<ConfigId, f64>,
     pub gates: Vec<Gate>,
     /// Whether every gate passed, on results of real agents.
     pub admissible: bool,
@@ -44,7 +46,9 @@ impl Table {
         let gates = gates::judge(self, &fit.theta, &tasks);
         let mut suspects: Vec<_> = tasks.iter().filter(|task| task.is_suspect()).collect();
         suspects.sort_by_key(|task| task.z.map(Fixed::round));
+        let scored = (0..self.configs.len()).filter(|&config| self.tallies(config).next().is_some());
         Ok(Calibration {
+            ability: scored.map(|config| (self.configs[config].clone(), fit.theta[config])).collect(),
             difficulty: tasks.iter().map(|task| (task.id.clone(), task.difficulty)).collect(),
             admissible: gates.iter().all(|gate| gate.passed) && !self.origin.synthetic,
             gates,

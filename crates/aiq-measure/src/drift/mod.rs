@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::alarm::{Alarm, DomainChange, ExecutableChange};
+pub(crate) use self::timeline::plain_time;
 use crate::table::{Row, Tally};
 use crate::{Slot, Table};
 

@@ -36,7 +36,7 @@ pub fn places(slots: &[Slot]) -> Result<Vec<usize>> {
         return Ok(ranks(&numbers));
     }
     let plain: Vec<_> =
-        slots.iter().map(|slot| slot.time.map(|time| time.0).or_else(|| plain(&slot.id))).collect();
+        slots.iter().map(|slot| slot.time.map(|time| time.0).or_else(|| plain_time(&slot.id))).collect();
     let reading = |date: &&str| -> Option<Vec<Timestamp>> {
         slots.iter().zip(&plain).map(|(slot, plain)| plain.or_else(|| moment(&slot.id, date))).collect()
     };
@@ -78,7 +78,8 @@ fn number(id: &str) -> Option<(i64, Fixed)> {
     Some((number.floor() as i64, Fixed::round(number - number.floor())))
 }
 
-fn plain(id: &str) -> Option<Timestamp> {
+/// The moment of an id that can mean only one.
+pub fn plain_time(id: &str) -> Option<Timestamp> {
     // "T03-00Z" is a slot id, although ISO 8601 would read its start as three o'clock at an offset.
     let spelled = || PLAIN_DATES.iter().find_map(|date| moment(id, date));
     spelled().or_else(|| id.parse().ok()).or_else(|| Offset::UTC.to_timestamp(id.parse().ok()?).ok())

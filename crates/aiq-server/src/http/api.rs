@@ -16,8 +16,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::openapi::{Content, Description, Route, binary, json_of};
-use super::{App, guard, reply};
+use super::openapi::{Access, Content, Description, Route, binary, json_of};
+use super::{App, guard, reply, workbench};
 use crate::Gateway;
 
 pub const LOCAL: &str = "/api/local";
@@ -76,14 +76,17 @@ impl Api {
         self.add(route, None, json_of::<R>, move |(app, parts, call): (Arc<App>, Parts, Call<P>)| {
             let read = read.clone();
             async move {
-                if let Some(local) = app.local.as_ref().filter(|_| parts.uri.path().starts_with(LOCAL))
-                    && local.catch_up(&app.gateway).await?
+                let (store, cache) = match app.local.as_ref().filter(|_| parts.uri.path().starts_with(LOCAL))
                 {
-                    app.cache.forget().await;
-                }
-                let store = &call.gateway.store;
+                    None => (&app.gateway.store, &app.cache),
+                    Some(local) => {
+                        local.catch_up().await?;
+                        app.local_cache.forget().await;
+                        (&local.store, &app.local_cache)
+                    }
+                };
                 let make = async { Ok(json::compact(&read(store.read().await?, call.parameters).await?)) };
-                app.cache.respond(store, parts.uri.to_string(), &parts.headers, make).await
+                cache.respond(store, parts.uri.to_string(), &parts.headers, make).await
             }
         });
     }
@@ -105,6 +108,18 @@ impl Api {
         });
     }
 
+    /// A route that answers afresh each time, and changes nothing.
+    pub fn look<P: Parameters, R: Serialize + JsonSchema + Send + 'static>(
+        &mut self,
+        route: Route,
+        look: impl Handler<(Arc<App>, P), R>,
+    ) {
+        self.add(route, None, json_of::<R>, move |(app, _, call): (Arc<App>, Parts, Call<P>)| {
+            let look = look.clone();
+            async move { Ok(reply::document(&look.call((app, call.parameters)).await?)) }
+        });
+    }
+
     /// A route that streams the object which `choose` allows.
     pub fn download<P: Parameters>(&mut self, route: Route, choose: impl Handler<Call<P>, Object>) {
         self.add(route, None, binary, move |(app, _, call): (Arc<App>, Parts, Call<P>)| {
@@ -115,13 +130,10 @@ impl Api {
 
     pub fn router(self, app: Arc<App>) -> Router {
         let description = Arc::new(self.description.finish());
-        let absent = async || {
-            reply::refuse(&Ground::NotFound.because("no such route; /api/openapi.json lists them").into())
-        };
         self.router
             .route("/api/openapi.json", axum::routing::get(async move || reply::document(&*description)))
-            .method_not_allowed_fallback(absent)
-            .fallback(absent)
+            .method_not_allowed_fallback(workbench::serve)
+            .fallback(workbench::serve)
             .layer(axum::middleware::from_fn_with_state(app.clone(), guard::screen))
             .with_state(app)
     }
@@ -134,15 +146,22 @@ impl Api {
         respond: impl Handler<(Arc<App>, Parts, Call<P>), Response>,
     ) {
         self.description.add::<P>(&route, request, answer);
-        let role = route.role;
+        let access = route.access;
         let handle = move |State(app): State<Arc<App>>, request: Request| async move {
             let (mut parts, body) = request.into_parts();
             let response = async {
-                let token = match role {
-                    Some(role) => {
+                let token = match access {
+                    Access::Anyone => None,
+                    Access::Role(role) => {
                         Some(app.gateway.store.read().await?.authenticate(bearer(&parts)?, role).await?)
                     }
-                    None => None,
+                    Access::Launch => {
+                        // Digests are compared, so the time taken tells nothing of the token.
+                        let given = Some(Digest::of(bearer(&parts)?));
+                        let own = app.local.as_ref().and_then(|local| local.token.as_ref()).map(Digest::of);
+                        insist!(given == own, Unauthenticated, "open the link that this aiq serve printed");
+                        given
+                    }
                 };
                 let call = Call {
                     gateway: app.gateway.clone(),

@@ -1,6 +1,7 @@
 //! Public answers, kept ready until the store changes.
 
 use std::io::Write;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use aiq_evidence::Digest;
@@ -13,6 +14,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use include_dir::File;
 use tokio::sync::{Mutex, Semaphore};
 
 use super::reply;
@@ -27,6 +29,7 @@ const AT_ONCE: usize = 4;
 pub struct Cache {
     revision: Mutex<Option<(i64, Instant)>>,
     answers: moka::future::Cache<(i64, String), Answer>,
+    files: moka::future::Cache<&'static Path, Answer>,
     making: Semaphore,
 }
 
@@ -44,7 +47,12 @@ impl Cache {
         };
         let answers = moka::future::Cache::builder().max_capacity(CAPACITY_BYTES).weigher(weight);
         let answers = answers.eviction_policy(moka::policy::EvictionPolicy::lru()).build();
-        Self { revision: Mutex::default(), answers, making: Semaphore::new(AT_ONCE) }
+        Self {
+            revision: Mutex::default(),
+            answers,
+            files: moka::future::Cache::builder().build(),
+            making: Semaphore::new(AT_ONCE),
+        }
     }
 
     /// Makes this process's own change show at once.
@@ -66,8 +74,21 @@ impl Cache {
             apart(|| Answer::of(bytes)).await
         };
         match self.answers.try_get_with((self.revision(store).await?, target), make).await {
-            Ok(answer) => Ok(answer.response(headers)),
+            Ok(answer) => Ok(answer.response(reply::JSON, headers)),
             Err(error) => Ok(reply::refuse(&error)),
+        }
+    }
+
+    /// A file of the workbench is compressed once.
+    pub async fn respond_with_file(
+        &self,
+        file: &'static File<'_>,
+        media_type: &'static str,
+        headers: &HeaderMap,
+    ) -> Response {
+        match self.files.try_get_with(file.path(), apart(|| Answer::of(file.contents().into()))).await {
+            Ok(answer) => answer.response(media_type, headers),
+            Err(error) => reply::refuse(&error),
         }
     }
 
@@ -91,7 +112,7 @@ impl Answer {
         })
     }
 
-    fn response(self, request: &HeaderMap) -> Response {
+    fn response(self, media_type: &'static str, request: &HeaderMap) -> Response {
         let listed = |name| {
             request
                 .get_all(name)
@@ -110,9 +131,9 @@ impl Answer {
             return (StatusCode::NOT_MODIFIED, common).into_response();
         }
         if listed(ACCEPT_ENCODING).any(|coding| coding.eq_ignore_ascii_case("gzip")) {
-            return (common, [(CONTENT_TYPE, reply::JSON), (CONTENT_ENCODING, "gzip")], self.gzip)
+            return (common, [(CONTENT_TYPE, media_type), (CONTENT_ENCODING, "gzip")], self.gzip)
                 .into_response();
         }
-        (common, [(CONTENT_TYPE, reply::JSON)], self.plain).into_response()
+        (common, [(CONTENT_TYPE, media_type)], self.plain).into_response()
     }
 }

@@ -1,4 +1,4 @@
-//! What a request must pass before its route: the `Host` header and the rate limit.
+//! What a request must pass before its route: the `Host` header, the rate limit and the canonical host.
 
 use std::net::{IpAddr, SocketAddr};
 use std::num::NonZero;
@@ -11,7 +11,7 @@ use axum::http::HeaderValue;
 use axum::http::header::{AUTHORIZATION, CACHE_CONTROL, HOST, X_CONTENT_TYPE_OPTIONS};
 use axum::http::uri::Authority;
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Redirect, Response};
 use governor::{DefaultKeyedRateLimiter, Quota};
 
 use super::{App, Options, reply};
@@ -23,6 +23,8 @@ const REMEMBERED_CLIENTS: usize = 100_000;
 
 pub struct Guard {
     hosts: Vec<String>,
+    /// An origin, and its host.
+    canonical: Option<(String, String)>,
     proxies: Vec<IpAddr>,
     rate: NonZero<u32>,
     /// Requests with a token count apart, so that readers behind one address cannot starve a runner.
@@ -36,12 +38,20 @@ impl Guard {
             host_of(host.trim_end_matches('/'))
                 .ok_or_else(|| Error::Failed(format!("{written:?} is not a host's name")))
         };
-        let mut hosts = options.hosts.iter().map(name).collect::<Result<Vec<_>>>()?;
+        let mut hosts =
+            options.hosts.iter().chain(&options.canonical).map(name).collect::<Result<Vec<_>>>()?;
         hosts.extend(LOOPBACK.map(String::from));
         hosts.extend(host_of(&options.listen.to_string()).filter(|_| options.listen.ip().is_loopback()));
+        let origin = |written: &String| {
+            let origin = written.trim().trim_end_matches('/');
+            name(written).map(|host| {
+                (if origin.contains("://") { origin.into() } else { format!("https://{origin}") }, host)
+            })
+        };
         let quota = Quota::per_second(options.rate).allow_burst(options.rate.saturating_mul(BURST_SECONDS));
         Ok(Self {
             hosts,
+            canonical: options.canonical.as_ref().map(origin).transpose()?,
             proxies: options.proxies.clone(),
             rate: options.rate,
             limiter: DefaultKeyedRateLimiter::keyed(quota),
@@ -77,6 +87,16 @@ impl Guard {
         insist!(is_within, RateLimited, "the limit is {} requests a second from one address", self.rate);
         Ok(())
     }
+
+    /// Where a reader of another host is sent. Loopback stays for probes, and a token is never sent on.
+    fn redirection(&self, request: &Request) -> Option<Redirect> {
+        let ((origin, canonical), headers) = (self.canonical.as_ref()?, request.headers());
+        let host = host_of(headers.get(HOST)?.to_str().ok()?)?;
+        let stays =
+            host == *canonical || LOOPBACK.contains(&host.as_str()) || headers.contains_key(AUTHORIZATION);
+        let target = request.uri().path_and_query().map(|it| it.as_str()).filter(|it| it.starts_with('/'));
+        (!stays).then(|| Redirect::permanent(&format!("{origin}{}", target.unwrap_or("/"))))
+    }
 }
 
 fn host_of(authority: &str) -> Option<String> {
@@ -90,9 +110,12 @@ pub async fn screen(
     request: Request,
     next: Next,
 ) -> Response {
-    let mut response = match app.guard.check(peer.ip(), &request) {
+    let mut response = match app.guard.check(peer.ip(), &request).map(|()| app.guard.redirection(&request)) {
+        Ok(Some(redirection)) => redirection.into_response(),
         // As a task of its own, a change goes on to its end even if its client leaves.
-        Ok(()) => tokio::spawn(next.run(request)).await.unwrap_or_else(|error| reply::refuse(&error.into())),
+        Ok(None) => {
+            tokio::spawn(next.run(request)).await.unwrap_or_else(|error| reply::refuse(&error.into()))
+        }
         Err(error) => reply::refuse(&error),
     };
     let headers = response.headers_mut();

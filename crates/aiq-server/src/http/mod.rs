@@ -7,18 +7,20 @@ mod guard;
 mod openapi;
 mod reply;
 mod routes;
+mod workbench;
 
 use std::net::{IpAddr, SocketAddr};
 use std::num::NonZero;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use aiq_store::{Error, Result, Settings, Store};
+use axum::Router;
 use tokio::net::TcpListener;
 
 use self::cache::Cache;
 use self::guard::Guard;
-use crate::local::Local;
+pub(crate) use self::reply::log;
+use crate::local::{Local, Project};
 use crate::{Clock, Gateway};
 
 /// Requests a second from one address.
@@ -26,7 +28,7 @@ pub const DEFAULT_RATE: NonZero<u32> = NonZero::new(100).unwrap();
 
 pub enum Mode {
     /// Also lists the runs in this project's `.aiq/`.
-    Local(PathBuf),
+    Local(Project),
     Production,
 }
 
@@ -35,9 +37,18 @@ pub struct Options {
     pub mode: Mode,
     /// Names, beside loopback's, that a `Host` header may have.
     pub hosts: Vec<String>,
+    /// The origin to which readers of any other host but loopback are sent.
+    pub canonical: Option<String>,
     /// The proxies whose `X-Forwarded-For` is believed.
     pub proxies: Vec<IpAddr>,
     pub rate: NonZero<u32>,
+}
+
+impl Options {
+    /// For readers on this machine alone.
+    pub fn new(listen: SocketAddr, mode: Mode) -> Self {
+        Self { listen, mode, hosts: Vec::new(), canonical: None, proxies: Vec::new(), rate: DEFAULT_RATE }
+    }
 }
 
 /// What every request shares.
@@ -45,12 +56,14 @@ struct App {
     gateway: Gateway,
     cache: Cache,
     guard: Guard,
-    local: Option<Local>,
+    local: Option<Arc<Local>>,
+    local_cache: Cache,
 }
 
 /// A gateway that has passed its start-up checks and holds its address.
 pub struct Server {
     app: Arc<App>,
+    router: Router,
     listener: TcpListener,
 }
 
@@ -58,7 +71,8 @@ impl Server {
     pub async fn bind(settings: &Settings, options: Options, clock: Clock) -> Result<Self> {
         let is_production = matches!(options.mode, Mode::Production);
         let mut unset = if is_production { settings.unset() } else { Vec::new() };
-        if options.hosts.is_empty() && (is_production || !options.listen.ip().is_loopback()) {
+        let is_private = options.hosts.is_empty() && options.canonical.is_none();
+        if is_private && (is_production || !options.listen.ip().is_loopback()) {
             unset.push("--host");
         }
         if !unset.is_empty() {
@@ -76,25 +90,47 @@ impl Server {
             gateway.store.buckets.require_private().await?;
             crate::gateway::in_force(&mut gateway.store.read().await?).await?;
         }
-        let local = if let Mode::Local(state) = options.mode { Some(Local::new(state)) } else { None };
-        Ok(Self { app: Arc::new(App { gateway, cache: Cache::new(), guard, local }), listener })
+        let (project, mut local) =
+            (if let Mode::Local(project) = options.mode { Some(project) } else { None }, None);
+        if let Some(project) = project.clone() {
+            local = Some(Arc::new(Local::open(project, is_private.then(draw_token).transpose()?).await?));
+        }
+        let app = Arc::new(App { gateway, cache: Cache::new(), guard, local, local_cache: Cache::new() });
+        Ok(Self { router: routes::all(project).router(app.clone()), app, listener })
     }
 
     pub fn address(&self) -> SocketAddr {
         self.listener.local_addr().expect("it is bound")
     }
 
+    /// The first page on this machine, with the token that opens cells. A fragment reaches no log.
+    pub fn link(&self) -> String {
+        let token = self.app.local.as_ref().and_then(|local| local.token.as_ref());
+        format!(
+            "http://{}/{}",
+            self.address(),
+            token.map(|token| format!("#token={token}")).unwrap_or_default()
+        )
+    }
+
     /// Serves until `stop`, and then finishes the requests at work.
     pub async fn serve(self, stop: impl Future<Output = ()> + Send + 'static) -> Result<()> {
-        let router = routes::all(self.app.local.is_some()).router(self.app);
-        let service = router.into_make_service_with_connect_info::<SocketAddr>();
+        let service = self.router.into_make_service_with_connect_info::<SocketAddr>();
         let listener =
             axum::serve::ListenerExt::tap_io(self.listener, |stream| drop(stream.set_nodelay(true)));
         Ok(axum::serve(listener, service).with_graceful_shutdown(stop).await?)
     }
 }
 
+fn draw_token() -> Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| Error::Failed(format!("no randomness for a token: {error}")))?;
+    Ok(hex::encode(bytes))
+}
+
 /// The description of every route.
 pub fn openapi() -> serde_json::Value {
-    routes::all(true).description.finish()
+    let project = Project { state: Default::default(), schedule: Vec::new(), unfinished: Arc::new(Vec::new) };
+    routes::all(Some(project)).description.finish()
 }

@@ -13,9 +13,27 @@ use super::reply::{BYTES, JSON};
 pub struct Route {
     pub method: axum::http::Method,
     pub path: String,
-    /// Whose token it needs.
-    pub role: Option<Role>,
+    pub access: Access,
     pub summary: &'static str,
+}
+
+/// Whose token a route needs.
+#[derive(Clone, Copy)]
+pub enum Access {
+    Anyone,
+    Role(Role),
+    /// The one in the link that `aiq serve` prints.
+    Launch,
+}
+
+impl Access {
+    fn scheme(self) -> Option<String> {
+        match self {
+            Self::Anyone => None,
+            Self::Role(role) => Some(role.to_string()),
+            Self::Launch => Some("launch".into()),
+        }
+    }
 }
 
 /// Gives the `content` of a request or an answer.
@@ -60,8 +78,8 @@ impl Description {
                 "default": {"description": "Refused", "content": json_of::<Refused>(&mut self.generator)},
             },
         });
-        if let Some(role) = route.role {
-            operation["security"] = json!([{role.to_string(): []}]);
+        if let Some(scheme) = route.access.scheme() {
+            operation["security"] = json!([{scheme: []}]);
         }
         if let Some(request) = request {
             operation["requestBody"] = json!({"required": true, "content": request(&mut self.generator)});
@@ -70,14 +88,16 @@ impl Description {
     }
 
     pub fn finish(mut self) -> Value {
-        let scheme = |role: Role| (role.to_string(), json!({"type": "http", "scheme": "bearer"}));
+        let names =
+            Role::ALL.map(Access::Role).into_iter().chain([Access::Launch]).filter_map(Access::scheme);
+        let schemes = names.map(|name| (name, json!({"type": "http", "scheme": "bearer"})));
         json!({
             "openapi": "3.1.0",
             "info": {"title": "AIQ gateway", "version": "1"},
             "paths": self.paths,
             "components": {
                 "schemas": self.generator.take_definitions(true),
-                "securitySchemes": Map::from_iter(Role::ALL.map(scheme)),
+                "securitySchemes": Map::from_iter(schemes),
             },
         })
     }

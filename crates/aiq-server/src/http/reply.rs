@@ -28,8 +28,8 @@ pub async fn file(buckets: &Buckets, object: &Object) -> Result<Response> {
 pub fn refuse(error: &Error) -> Response {
     let error = match error {
         Error::Refused(refusal) => refusal.clone(),
-        Error::Failed(cause) => {
-            eprintln!("error: {}", cause.escape_debug());
+        Error::Failed(_) => {
+            log(error);
             Ground::Unavailable.because("the gateway cannot reach its store now; its log says why")
         }
     };
@@ -42,6 +42,10 @@ pub fn refuse(error: &Error) -> Response {
     };
     response.headers_mut().extend(advice.map(|(name, value)| (name, HeaderValue::from_static(value))));
     response
+}
+
+pub fn log(error: &Error) {
+    eprintln!("error: {}", error.to_string().escape_debug());
 }
 
 fn status(ground: Ground) -> StatusCode {

@@ -1,5 +1,7 @@
 //! Every route.
 
+use std::sync::Arc;
+
 use aiq_evidence::Role::{self, Publisher, Runner, Verifier};
 use aiq_evidence::wire::{Application, Lease, Release};
 use aiq_evidence::{Digest, Envelope};
@@ -8,11 +10,14 @@ use axum::http::Method;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::App;
 use super::api::{Api, Call, LOCAL};
 use super::body::{self, DOCUMENT_MB, PACKAGE_MB};
-use super::openapi::{Content, Route, binary, json_of};
+use super::openapi::{Access, Content, Route, binary, json_of};
 use crate::intake::Holder;
-use crate::public::{Nothing, files, instance, rankings, runs};
+use crate::local::{Project, cells};
+use crate::public::{Nothing, analysis, files, instance, rankings, runs, trends};
+use crate::status::Status;
 
 const SIGNED: Option<Content> = Some(json_of::<Envelope>);
 
@@ -46,13 +51,13 @@ struct Readiness {
     reference: Option<Digest>,
 }
 
-pub fn all(has_local: bool) -> Api {
+pub fn all(project: Option<Project>) -> Api {
     let mut api = Api::new();
     public(&mut api);
     listing(&mut api, "/api", Listing::Official);
     listing(&mut api, "/api/calibration", Listing::Calibration);
-    if has_local {
-        listing(&mut api, LOCAL, Listing::Local);
+    if let Some(project) = project {
+        local(&mut api, project);
     }
     runner(&mut api);
     verifier(&mut api);
@@ -62,13 +67,17 @@ pub fn all(has_local: bool) -> Api {
 
 fn public(api: &mut Api) {
     api.act(get("/api/readiness", "Whether the database and both buckets answer"), None, readiness);
+    let route = get("/api/status", "The newest runs, and the progress of a project's unfinished ones");
+    api.look(route, |(app, _): (Arc<App>, Nothing)| async move {
+        Status::of(&app.gateway.store, app.local.as_deref()).await
+    });
     api.read(get("/api/leaderboard", "The newest published Official run"), rankings::leaderboard);
     api.read(get("/api/efficiency", "Time, tokens and cost in that run"), rankings::efficiency);
     api.read(
         get("/api/task-coverage", "The corpus's tasks, and their cells in that run"),
         rankings::coverage,
     );
-    api.read(get("/api/trends", "Figures by slot, with drift alarms"), rankings::trends);
+    api.read(get("/api/trends", "Figures by slot, with drift alarms"), trends::official);
     api.read(get("/api/matrix", "The configurations that an Official run takes"), instance::matrix);
     api.read(get("/api/scoring-versions", "Each method that was ever in force"), instance::scoring_versions);
     api.read(get("/api/references", "Each reference, newest first"), instance::references);
@@ -97,6 +106,31 @@ fn listing(api: &mut Api, prefix: &str, listing: Listing) {
         runs::scores(db, listing, it)
     });
     api.read(route("/{run}/results", "Its cells"), move |db, it| runs::results(db, listing, it));
+    api.read(
+        route("/{run}/compare/{a}/{b}", "The paired comparison of two of its configurations"),
+        move |db, it| analysis::compare(db, listing, it),
+    );
+    api.read(
+        route("/{run}/calibration", "Gates, difficulties and abilities, fitted to it alone"),
+        move |db, it| analysis::calibrate(db, listing, it),
+    );
+}
+
+fn local(api: &mut Api, project: Project) {
+    listing(api, LOCAL, Listing::Local);
+    let route = get(&format!("{LOCAL}/trends"), "The project's figures by run, with drift alarms");
+    api.read(route, move |db, paging| project.clone().trends(db, paging));
+    let route = |rest: &str, summary| Route {
+        access: Access::Launch,
+        ..get(&format!("{LOCAL}/runs/{{run}}/{rest}"), summary)
+    };
+    let own = |app: Arc<App>| app.local.clone().expect("the token was its own");
+    api.look(route("cells/{position}", "A cell's checks, changes and attempts"), move |(app, it)| {
+        cells::cell(own(app), it)
+    });
+    api.look(route("artifacts/{digest}/lines", "A stretch of a transcript"), move |(app, it)| {
+        cells::lines(own(app), it)
+    });
 }
 
 fn runner(api: &mut Api) {
@@ -145,11 +179,13 @@ fn verifier(api: &mut Api) {
     api.act(route, Some(json_of::<Release>), move |call: Call<Fence>| async move {
         call.gateway.release(holder(&call), &body::document::<Release>(call.body).await?.reason).await
     });
-    let route = Route { role: Some(Verifier), ..get(&claim("envelope"), "The claimed package's envelope") };
+    let route =
+        Route { access: Access::Role(Verifier), ..get(&claim("envelope"), "The claimed package's envelope") };
     api.download(route, move |call: Call<Fence>| async move {
         call.gateway.claimed_file(holder(&call), None).await
     });
-    let route = Route { role: Some(Verifier), ..get(&claim("artifacts/{position}"), "One of its bundles") };
+    let route =
+        Route { access: Access::Role(Verifier), ..get(&claim("artifacts/{position}"), "One of its bundles") };
     api.download(route, |call: Call<ClaimedBundle>| async move {
         let ClaimedBundle { package, attempt, position } = call.parameters;
         call.gateway.claimed_file(Holder { token: call.token(), package, attempt }, Some(position)).await
@@ -165,7 +201,7 @@ fn verifier(api: &mut Api) {
 
 fn publisher(api: &mut Api) {
     let route = Route {
-        role: Some(Publisher),
+        access: Access::Role(Publisher),
         ..get("/api/publications/due", "The verified runs that await publication")
     };
     api.act(route, None, |call: Call<Nothing>| async move { call.gateway.due().await });
@@ -196,9 +232,9 @@ async fn readiness(call: Call<Nothing>) -> Result<Readiness> {
 }
 
 fn get(path: &str, summary: &'static str) -> Route {
-    Route { method: Method::GET, path: path.into(), role: None, summary }
+    Route { method: Method::GET, path: path.into(), access: Access::Anyone, summary }
 }
 
 fn post(path: &str, role: Role, summary: &'static str) -> Route {
-    Route { method: Method::POST, role: Some(role), ..get(path, summary) }
+    Route { method: Method::POST, access: Access::Role(role), ..get(path, summary) }
 }

@@ -9,7 +9,7 @@ mod submission;
 use aiq_evidence::official::Ground;
 use aiq_evidence::wire::Receipt;
 use aiq_evidence::{Digest, RunId, insist};
-use aiq_store::{Kind, Listing, Result, Session};
+use aiq_store::{Kind, Result, Session};
 
 pub use self::replay::{Holder, package_file};
 use crate::summary::RunSummary;
@@ -27,7 +27,7 @@ async fn repeated(session: &mut Session, bytes: &[u8], kinds: &[Kind]) -> Result
 /// A run of the record.
 async fn recorded(session: &mut Session, run: &RunId) -> Result<RunSummary> {
     check_id(run)?;
-    let row = session.run::<RunSummary>(run.as_str()).await?.filter(|row| row.listing != Listing::Local);
+    let row = session.run::<RunSummary>(run.as_str()).await?;
     Ok(row.ok_or_else(|| Ground::NotFound.because(format!("this gateway has no run {run}")))?.body)
 }
 

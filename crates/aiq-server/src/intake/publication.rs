@@ -99,7 +99,7 @@ impl Gateway {
     /// Commits a run's new state together with its results and the alarms that follow.
     async fn rank(&self, mut session: Session, run: &RunId, digest: Digest) -> Result<Receipt> {
         let summary = self.index_run(&mut session, run).await?;
-        alarms::refresh(&mut session, summary.method).await?;
+        alarms::refresh_official(&mut session, summary.method).await?;
         session.announce().await?;
         Ok(Receipt { digest, state: Some(summary.state) })
     }

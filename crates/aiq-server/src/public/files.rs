@@ -11,7 +11,7 @@ use crate::intake::package_file;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OneFile {
-    digest: Digest,
+    pub digest: Digest,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,9 +1,11 @@
 //! What anyone can read. Each function takes a route's parameters and gives its answer.
 
+pub mod analysis;
 pub mod files;
 pub mod instance;
 pub mod rankings;
 pub mod runs;
+pub mod trends;
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
@@ -14,7 +16,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-pub use self::runs::{AttestationView, ConfigResult, SpeedView};
+pub use self::runs::{AttestationView, SpeedView};
 
 const USUAL_PAGE: u32 = 100;
 const LONGEST_PAGE: u32 = 2000;
@@ -50,7 +52,7 @@ impl<T> Page<T> {
     }
 }
 
-fn page_size(limit: Option<u32>) -> Result<u32> {
+pub fn page_size(limit: Option<u32>) -> Result<u32> {
     let size = limit.unwrap_or(USUAL_PAGE);
     insist!((1..=LONGEST_PAGE).contains(&size), Malformed, "`limit` must be from 1 to {LONGEST_PAGE}");
     Ok(size)

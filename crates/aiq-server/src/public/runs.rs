@@ -2,30 +2,15 @@
 
 use aiq_evidence::official::Ground;
 use aiq_evidence::wire::RunState;
-use aiq_evidence::{AgentKind, Attestation, Configuration, Digest, Envelope, RunId, Speed};
-use aiq_measure::{Calibration, ConfigReport};
+use aiq_evidence::{Attestation, Digest, Envelope, RunId, Speed};
+use aiq_measure::{Calibration, Pace};
 use aiq_store::{CellRow, Listing, ReportKind, Result, RunFilter, Session};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Page, Paging, Stored, page_size};
+use super::{Page, Paging, Stored, page_size, rankings};
+use crate::results::{Conclusion, ConfigResult};
 use crate::summary::{Link, RunSummary};
-
-/// One configuration's figures in one run.
-#[derive(Serialize, JsonSchema)]
-pub struct ConfigResult {
-    #[serde(flatten)]
-    report: ConfigReport,
-    agent: AgentKind,
-    model: Option<String>,
-    effort: Option<String>,
-}
-
-impl ConfigResult {
-    pub fn new(report: ConfigReport, config: &Configuration) -> Self {
-        Self { report, agent: config.agent, model: config.model.clone(), effort: config.effort.clone() }
-    }
-}
 
 #[derive(Serialize, JsonSchema)]
 pub struct AttestationView {
@@ -41,6 +26,7 @@ pub struct AttestationView {
 pub struct SpeedView {
     pub link: Link,
     pub key_revoked: bool,
+    pub medians: Vec<Pace>,
     pub speed: Speed,
 }
 
@@ -49,6 +35,8 @@ pub struct SpeedView {
 pub struct RunsQuery {
     /// Only runs in this state, such as `abandoned`.
     state: Option<RunState>,
+    /// Only runs of the method in force.
+    in_force: Option<bool>,
     cursor: Option<String>,
     limit: Option<u32>,
 }
@@ -56,15 +44,15 @@ pub struct RunsQuery {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OneRun {
-    run: RunId,
+    pub run: RunId,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ResultsQuery {
-    run: RunId,
-    cursor: Option<u32>,
-    limit: Option<u32>,
+    pub run: RunId,
+    pub cursor: Option<u32>,
+    pub limit: Option<u32>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -72,6 +60,7 @@ pub struct RunScores {
     run: RunSummary,
     /// Empty until the run is published. A calibration's AIQ is on the bank that it gives.
     configs: Vec<Stored<ConfigResult>>,
+    conclusion: Option<Stored<Conclusion>>,
     /// The gates and difficulties of a calibration.
     calibration: Option<Stored<Calibration>>,
 }
@@ -82,8 +71,15 @@ pub async fn list(
     query: RunsQuery,
 ) -> Result<Page<Stored<RunSummary>>> {
     let size = page_size(query.limit)?;
-    let filter =
-        RunFilter { state: query.state, before: query.cursor, limit: size + 1, ..RunFilter::all(listing) };
+    let method = Digest::of_json(&rankings::method(&mut session).await?);
+    let method = (query.in_force == Some(true)).then_some(method);
+    let filter = RunFilter {
+        method,
+        state: query.state,
+        before: query.cursor,
+        limit: size + 1,
+        ..RunFilter::all(listing)
+    };
     Ok(Page::of(session.runs(&filter).await?.into_iter().map(|row| (row.place, row.body)), size))
 }
 
@@ -95,6 +91,7 @@ pub async fn scores(mut session: Session, listing: Listing, OneRun { run }: OneR
     Ok(RunScores {
         run: listed(&mut session, listing, &run).await?,
         configs: session.scores(run.as_str()).await?,
+        conclusion: session.report(ReportKind::Standings, run.as_str()).await?,
         calibration: session.report(ReportKind::Calibration, run.as_str()).await?,
     })
 }
@@ -119,7 +116,7 @@ async fn reports<T>(mut session: Session, kind: ReportKind, paging: Paging) -> R
     Ok(Page::of(session.reports(kind, paging.cursor, size + 1).await?, size))
 }
 
-async fn listed(session: &mut Session, listing: Listing, run: &RunId) -> Result<RunSummary> {
+pub async fn listed(session: &mut Session, listing: Listing, run: &RunId) -> Result<RunSummary> {
     let row = session.run(run.as_str()).await?.filter(|row| row.listing == listing);
     Ok(row.ok_or_else(|| Ground::NotFound.because("this listing has no such run"))?.body)
 }

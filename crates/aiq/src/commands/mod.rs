@@ -4,6 +4,7 @@ mod calibrate;
 mod compare;
 mod corpus;
 mod db;
+mod demo;
 mod doctor;
 mod drift;
 mod export;
@@ -20,6 +21,7 @@ mod score;
 mod sealing;
 mod serve;
 mod show;
+mod site;
 mod status;
 mod storage;
 mod task;
@@ -27,8 +29,9 @@ pub mod verifier;
 mod verify;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use aiq_runner::{CONFIG_FILE, State};
+use aiq_runner::{CONFIG_FILE, Project, State};
 use aiq_store::Settings;
 use clap::{Args, Subcommand};
 use miette::{IntoDiagnostic, Result};
@@ -37,8 +40,8 @@ use crate::output::{Output, Verdict};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Take simulated agents through the whole pipeline, at no cost
-    Demo(run::Demo),
+    /// Take simulated agents through the whole pipeline, at no cost, and open the workbench
+    Demo(demo::Demo),
     /// Write a commented aiq.toml and mint a private corpus
     Init(init::Init),
     /// Check the set-up without calling a model
@@ -67,8 +70,10 @@ pub enum Command {
     /// Prove a corpus, or import one
     #[command(subcommand)]
     Corpus(corpus::Command),
-    /// Serve the gateway and the public API
+    /// Serve the workbench, the gateway and the public API
     Serve(serve::Serve),
+    /// Write the workbench and its data for a static host
+    Site(site::Site),
     /// Take one step of an Official or calibration run
     #[command(subcommand)]
     Runner(runner::Command),
@@ -96,6 +101,16 @@ pub struct ProjectChoice {
 impl ProjectChoice {
     fn state(&self) -> State {
         State::of_project(Some(&self.file))
+    }
+
+    /// The project as a server lists it. A mistake in its settings keeps nobody from its results.
+    fn served(&self) -> Result<aiq_server::Project> {
+        let Project { state, schedule, .. } =
+            Project::for_replay(&self.file).unwrap_or(Project::defaults(&self.file));
+        state.create()?;
+        let folder = state.folder().into();
+        let unfinished = move || state.unfinished().into_iter().map(|it| (it.run, it.is_running)).collect();
+        Ok(aiq_server::Project { state: folder, schedule, unfinished: Arc::new(unfinished) })
     }
 
     /// Runs a command on the store that the environment names, or else on the one in `.aiq/`.
@@ -129,6 +144,7 @@ impl Command {
             Self::Task(command) => command.execute(output),
             Self::Corpus(command) => command.execute(output),
             Self::Serve(command) => command.execute(output),
+            Self::Site(command) => command.execute(output),
             Self::Runner(command) => command.execute(output),
             Self::Verifier(command) => command.execute(output),
             Self::Publish(command) => command.execute(output),

@@ -1,21 +1,18 @@
-//! `aiq run` and `aiq demo`
+//! `aiq run`
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use aiq_evidence::{Class, Role, SandboxMode};
-use aiq_runner::{Control, Finish, MAX_JOBS, Means, Planned, Project, Selection, Session, Simulation};
+use aiq_runner::{Control, Finish, MAX_JOBS, Means, Planned, Project, Selection, Session};
 use aiq_sandbox::Sandbox;
-use aiq_suite::{Level, Mint};
 use aiq_tasks::text::counted;
 use clap::{Args, ValueEnum, value_parser};
 use miette::{IntoDiagnostic, Result, WrapErr};
 use signal_hook::consts::SIGINT;
 
 use super::run_report::RunReport;
-use super::task::SandboxChoice;
-use super::{ProjectChoice, mint, run_plan, verify};
+use super::{ProjectChoice, run_plan, verify};
 use crate::output::{Output, Verdict, note, printable};
 use crate::progress::Display;
 
@@ -68,23 +65,8 @@ enum ClassChoice {
     Official,
 }
 
-#[derive(Args)]
-pub struct Demo {
-    /// Stop after the report
-    #[arg(long)]
-    no_serve: bool,
-    /// Simulate on these tasks' acceptance cases [default: AIQ Core at level 1, from a public seed]
-    #[arg(long, value_name = "DIR")]
-    corpus: Option<PathBuf>,
-    /// Take only these tasks; may be repeated
-    #[arg(long, value_name = "GLOB")]
-    task: Vec<String>,
-    #[command(flatten)]
-    sandbox: SandboxChoice,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Replay {
+pub enum Replay {
     Do,
     Skip,
 }
@@ -118,21 +100,8 @@ impl Run {
         }
         let sandbox = planned.project.sandbox(&planned.corpus)?;
         let control = self.pace.control(&planned.project)?;
-        carry_out(&planned, sandbox, &control, if self.no_verify { Replay::Skip } else { Replay::Do }, output)
-    }
-}
-
-impl Demo {
-    pub fn execute(self, output: Output) -> Result<Verdict> {
-        let simulation = Simulation::new(self.sandbox.isolation())?;
-        let minted = || {
-            let folder = simulation.vacant_corpus_folder()?;
-            mint::write(&Mint::new("demo", Level::ALL[0]), &folder).map(|()| folder)
-        };
-        let corpus = self.corpus.map_or_else(minted, Ok)?;
-        let (planned, sandbox) = simulation.plan(&corpus, self.task)?;
-        note("These agents are simulated: they hand in prepared answers, and no model is called.");
-        carry_out(&planned, sandbox, &Pace::default().control(&planned.project)?, Replay::Do, output)
+        let replay = if self.no_verify { Replay::Skip } else { Replay::Do };
+        Ok(carry_out(&planned, sandbox, &control, replay, output)?.verdict())
     }
 }
 
@@ -166,13 +135,13 @@ pub fn work(planned: &Planned, sandbox: &Sandbox, control: &Control) -> Result<(
     Ok((session, finish))
 }
 
-fn carry_out(
+pub fn carry_out(
     planned: &Planned,
     sandbox: Sandbox,
     control: &Control,
     replay: Replay,
     output: Output,
-) -> Result<Verdict> {
+) -> Result<RunReport> {
     let project = &planned.project;
     let is_submitted = planned.charter.is_some() && project.gateway.is_some();
     let gateway = is_submitted.then(|| project.gateway(Role::Runner)).transpose()?;
@@ -197,5 +166,5 @@ fn carry_out(
     drop(sandbox);
     output.print(&report, RunReport::render);
     session.close()?;
-    Ok(report.verdict())
+    Ok(report)
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use aiq_evidence::Time;
 use aiq_server::{DEFAULT_RATE, Mode, Options, Server};
+use aiq_store::Settings;
 use clap::Args;
 use miette::{IntoDiagnostic, Result};
 use serde_json::json;
@@ -16,15 +17,17 @@ use crate::output::{Output, Verdict};
 
 #[derive(Args)]
 pub struct Serve {
-    /// An address and port, or only a port on loopback; port 0 takes a free one
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7272", value_parser = address)]
-    listen: SocketAddr,
+    #[command(flatten)]
+    listen: Listen,
     /// Serve the public: require PostgreSQL, S3, a reference and --host, and list no local run
     #[arg(long)]
     production: bool,
     /// A name by which others reach this server; may be repeated
     #[arg(long, value_name = "NAME")]
     host: Vec<String>,
+    /// Send readers of the other names to this one, with a 308 that keeps the path
+    #[arg(long, value_name = "NAME")]
+    canonical_host: Option<String>,
     /// Believe the X-Forwarded-For header of this proxy; may be repeated
     #[arg(long, value_name = "IP")]
     proxy: Vec<IpAddr>,
@@ -33,6 +36,13 @@ pub struct Serve {
     rate: NonZero<u32>,
     #[command(flatten)]
     project: ProjectChoice,
+}
+
+#[derive(Args)]
+pub struct Listen {
+    /// An address and port, or only a port on loopback; port 0 takes a free one
+    #[arg(long = "listen", value_name = "ADDR", default_value = "127.0.0.1:7272", value_parser = address)]
+    pub address: SocketAddr,
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
@@ -46,26 +56,30 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 
 impl Serve {
     pub fn execute(self, output: Output) -> Result<Verdict> {
-        let mode = if self.production {
-            Mode::Production
-        } else {
-            Mode::Local(self.project.state().folder().into())
-        };
-        let options =
-            Options { listen: self.listen, mode, hosts: self.host, proxies: self.proxy, rate: self.rate };
+        let mode = if self.production { Mode::Production } else { Mode::Local(self.project.served()?) };
+        let Self { host: hosts, canonical_host: canonical, proxy: proxies, rate, .. } = self;
+        let options = Options { hosts, canonical, proxies, rate, ..Options::new(self.listen.address, mode) };
         self.project.with_store(|settings| async move {
-            let [interrupt, terminate] = [SignalKind::interrupt(), SignalKind::terminate()].map(signal);
-            let (mut interrupt, mut terminate) = (interrupt.into_diagnostic()?, terminate.into_diagnostic()?);
-            let server = Server::bind(&settings, options, Arc::new(Time::now)).await?;
-            let url = format!("http://{}", server.address());
-            output.print(&json!({"url": url}), |_| {
-                format!("Serving {url}; {url}/api/openapi.json lists the routes.")
+            let (server, stop) = bind(&settings, options).await?;
+            let (url, link) = (format!("http://{}", server.address()), server.link());
+            output.print(&json!({"url": url, "link": link}), |_| {
+                format!("Serving {url}; {url}/api/openapi.json lists the routes.\nThe workbench is at {link}")
             });
-            let stop = async move {
-                tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
-            };
             server.serve(stop).await?;
             Ok(Verdict::Done)
         })
     }
+}
+
+/// The server, and what completes on Ctrl-C or `SIGTERM`.
+pub async fn bind(
+    settings: &Settings,
+    options: Options,
+) -> Result<(Server, impl Future<Output = ()> + use<>)> {
+    let [interrupt, terminate] = [SignalKind::interrupt(), SignalKind::terminate()].map(signal);
+    let (mut interrupt, mut terminate) = (interrupt.into_diagnostic()?, terminate.into_diagnostic()?);
+    let stop = async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+    };
+    Ok((Server::bind(settings, options, Arc::new(Time::now)).await?, stop))
 }

@@ -1,8 +1,9 @@
 //! `aiq show`
 
+use aiq_evidence::detail::{AttemptDetail, CellDetail, ChangeDetail};
 use aiq_evidence::{Cell, ConfigId, Fraction};
 use aiq_measure::{CellReport, ConfigReport};
-use aiq_runner::{AttemptDetail, CellDetail, ChangeDetail, Excerpt, StoredRun};
+use aiq_runner::StoredRun;
 use aiq_tasks::toml_file::suggestion;
 use clap::Args;
 use miette::{Result, miette};
@@ -10,7 +11,7 @@ use serde::Serialize;
 
 use super::ProjectChoice;
 use super::run_report::RunReport;
-use crate::checks::{self, GradedCheck};
+use crate::checks;
 use crate::output::{self, Output, Verdict, printable};
 use crate::tables;
 
@@ -42,11 +43,8 @@ struct ShownCell<'a> {
     #[serde(flatten)]
     cell: &'a CellReport,
     fraction: Option<Fraction>,
-    checks: Vec<GradedCheck>,
-    response: Option<Excerpt>,
-    changes: Vec<ChangeDetail>,
-    /// Every attempt, oldest first.
-    history: Vec<AttemptDetail>,
+    #[serde(flatten)]
+    detail: CellDetail,
 }
 
 impl Show {
@@ -79,12 +77,8 @@ impl Show {
                     known => miette!("{id} has no cell for the task {task:?}{}", suggestion(task, known)),
                 }
             })?;
-        let CellDetail { checks, response, changes, history } = CellDetail::of(cell, &stored.artifacts)?;
-        let checks = checks.into_iter().map(GradedCheck::from).collect();
-        output.print(
-            &ShownCell { cell: report, fraction: cell.score(), checks, response, changes, history },
-            render_cell,
-        );
+        let detail = CellDetail::of(cell, &stored.artifacts)?;
+        output.print(&ShownCell { cell: report, fraction: cell.score(), detail }, render_cell);
         Ok(Verdict::Done)
     }
 }
@@ -115,7 +109,8 @@ fn render_config(ShownConfig { config, cells, preflight }: &ShownConfig) -> Stri
     table + &failed
 }
 
-fn render_cell(ShownCell { cell, fraction, checks, response, changes, history }: &ShownCell) -> String {
+fn render_cell(ShownCell { cell, fraction, detail }: &ShownCell) -> String {
+    let CellDetail { checks, response, changes, history } = detail;
     let reason = cell.reason.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
     let mut text = printable(&format!("{} on {}: {}{reason}\n", cell.config, cell.task, cell.status));
     if let Some(score) = fraction {

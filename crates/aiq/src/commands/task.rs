@@ -10,8 +10,9 @@ use miette::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::checks::{self, GradedCheck};
+use crate::checks;
 use crate::output::{self, Output, Verdict};
+use aiq_evidence::detail::GradedCheck;
 
 #[derive(Subcommand)]
 pub enum Command {

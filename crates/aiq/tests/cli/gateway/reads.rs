@@ -72,7 +72,7 @@ fn the_answers_are_the_figures_of_the_signed_runs_and_survive_a_rebuild() {
         );
         assert_eq!(answers["calibration/runs/calibration/scores"]["calibration"]["admissible"], true);
 
-        let drift = History::of(&runs).unwrap().table.drift(&DriftSettings::default()).unwrap();
+        let drift = History::of(&runs, &[]).unwrap().table.drift(&DriftSettings::default()).unwrap();
         let essence = |drift: &Value| -> Vec<_> {
             let alarms = drift["alarms"].as_array().unwrap().iter();
             alarms

@@ -70,15 +70,17 @@ pub fn answer(request: RequestBuilder) -> (u16, Value) {
 pub struct Served {
     child: Child,
     pub web: Web,
+    /// The workbench, with the token if there is one.
+    pub link: String,
 }
 
 impl Served {
     /// Adds `--listen` to an `aiq serve` command.
     pub fn start(command: &mut Command) -> Self {
         let mut child = command.args(["--listen", "0"]).stdout(Stdio::piped()).spawn().unwrap();
-        let line = BufReader::new(child.stdout.take().unwrap()).lines().next().expect("it starts").unwrap();
-        let url = line.split([' ', ';']).nth(1).unwrap().to_owned();
-        Self { child, web: Web::at(url) }
+        let line = BufReader::new(child.stdout.take().unwrap()).lines().nth(1).expect("it starts").unwrap();
+        let link = line.rsplit(' ').next().unwrap().to_owned();
+        Self { child, web: Web::at(link.rsplit_once('/').unwrap().0.into()), link }
     }
 }
 

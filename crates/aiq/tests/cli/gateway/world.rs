@@ -68,9 +68,14 @@ impl World {
         let settings = |variables: &Variables| {
             Settings::read(&project.path(".aiq"), |name| variables.get(name).cloned()).unwrap()
         };
-        let mode = if owner.is_empty() { Mode::Local(project.path(".aiq")) } else { Mode::Production };
+        let own = aiq_server::Project {
+            state: project.path(".aiq"),
+            schedule: Vec::new(),
+            unfinished: Arc::new(Vec::new),
+        };
+        let mode = if owner.is_empty() { Mode::Local(own) } else { Mode::Production };
         let (hosts, rate) = (vec!["aiq.example".into()], 100_000.try_into().unwrap());
-        let options = Options { listen: ([127, 0, 0, 1], 0).into(), mode, hosts, proxies: Vec::new(), rate };
+        let options = Options { hosts, rate, ..Options::new(([127, 0, 0, 1], 0).into(), mode) };
         let clock = now.clone();
         let server = runtime
             .block_on(Server::bind(&settings(&narrow), options, Arc::new(move || *clock.lock().unwrap())))

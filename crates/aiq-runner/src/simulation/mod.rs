@@ -1,20 +1,26 @@
 //! Simulated agents of graded ability, which hand in a corpus's own acceptance cases.
 
+mod cast;
+mod past;
+
+use std::collections::HashMap;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use aiq_agents::Spec;
-use aiq_evidence::{AgentKind, AtPath, Class, ConfigId, Digest, WorkPath};
+use aiq_evidence::{AgentKind, AtPath, Class, Digest, WorkPath};
 use aiq_measure::Random;
 use aiq_sandbox::{Isolation, Sandbox, Snapshot};
 use aiq_tasks::{CASE_FILE, Corpus, Task, toml_file};
 use miette::Result;
 use serde_json::json;
 
+use self::cast::Era;
+pub use self::past::Past;
 use crate::{CONFIG_FILE, Planned, Project, Selection};
 
-/// Abilities and difficulties are spread evenly over this many logits on each side of zero.
+/// Difficulties are spread evenly over this many logits on each side of zero.
 const SPREAD: f64 = 2.5;
 const RIGHT: [&str; 2] = ["gold", "alternate_correct"];
 const WRONG: [&str; 4] = ["partial", "partial", "adversarial_format", "empty"];
@@ -28,7 +34,8 @@ pub struct Simulation {
 impl Simulation {
     /// Clears what an earlier one prepared.
     pub fn new(isolation: Isolation) -> Result<Self> {
-        let project = Project { isolation, ..Project::defaults(Path::new(CONFIG_FILE)) };
+        let project =
+            Project { isolation, prices: cast::prices(), ..Project::defaults(Path::new(CONFIG_FILE)) };
         project.state.create()?;
         let folder = project.state.folder().join("demo");
         if folder.join("answers").exists() {
@@ -46,45 +53,51 @@ impl Simulation {
         Ok(folder)
     }
 
-    /// As many agents as the default matrix has configurations, the ablest first.
-    pub fn plan(self, corpus: &Path, tasks: Vec<String>) -> Result<(Planned, Sandbox)> {
+    pub fn plan(self, corpus: &Path, tasks: Vec<String>) -> Result<(Planned, Sandbox, Past)> {
         let Self { mut project, folder } = self;
         let (corpus, answers) = (Corpus::load(corpus)?, folder.join("answers"));
-        let count = aiq_agents::core_matrix().len();
-        let ability = |rank: usize| SPREAD * (1.0 - 2.0 * rank as f64 / (count - 1) as f64);
-        let agents: Vec<_> =
-            (0..count).map(|rank| (format!("simulated-{:02}", rank + 1), ability(rank))).collect();
-        let mut random = Random::new(0);
+        let (agents, mut random) = (cast::agents(), Random::new(0));
+        let (mut by_sheet, mut past) = (HashMap::new(), Past { difficulty: HashMap::new() });
         for task in corpus.tasks() {
             let sheet = answers.join(Digest::of(&task.prompt).to_string());
+            let difficulty =
+                *by_sheet.entry(sheet.clone()).or_insert_with(|| SPREAD * (2.0 * random.uniform() - 1.0));
+            past.difficulty.insert(task.id.clone(), difficulty);
             // An agent sees only the prompt, so it cannot tell two tasks with the same one apart.
             if sheet.exists() {
                 continue;
             }
-            let difficulty = SPREAD * (2.0 * random.uniform() - 1.0);
-            for (id, ability) in &agents {
-                let is_right = random.uniform() < 1.0 / (1.0 + (difficulty - ability).exp());
+            for agent in &agents {
+                let is_right = agent.solves(difficulty, Era::SinceDrop, &mut random);
                 let cases = if is_right { &RIGHT[..] } else { &WRONG[..] };
                 let drawn = cases[random.below(cases.len())];
                 let case = if case_folder(task, drawn).exists() { drawn } else { cases[0] };
                 if !sheet.join(case).exists() {
                     prepare(&case_folder(task, case), &sheet.join(case))?;
                 }
-                symlink(case, sheet.join(id)).at(&sheet)?;
+                symlink(case, sheet.join(agent.id.as_str())).at(&sheet)?;
+                fs::write(sheet.join(format!("{}.usage", agent.id)), agent.usage(difficulty, &mut random))
+                    .at(&sheet)?;
             }
         }
         let answers = answers.to_string_lossy();
-        project.configs.extend(agents.iter().map(|(id, _)| Spec {
-            command: ["sh", "-c", include_str!("../data/simulated.sh"), id, &answers].map(Into::into).into(),
-            read: vec![answers.to_string()],
-            ..Spec::new(ConfigId::new(id), AgentKind::Command, ".")
+        project.configs.extend(agents.iter().map(|agent| {
+            Spec {
+                model: Some(agent.model.clone()),
+                effort: Some(agent.effort.into()),
+                command: ["sh", "-c", include_str!("../../data/simulated.sh"), agent.id.as_str(), &answers]
+                    .map(Into::into)
+                    .into(),
+                read: vec![answers.to_string()],
+                ..Spec::new(agent.id.clone(), AgentKind::Command, ".")
+            }
         }));
         // The prepared answers lie in the state folder, so only its other parts can be concealed.
         let state = [project.state.runs_folder(), project.state.folder().join("keys")];
         let sandbox =
             Sandbox::new(project.isolation, project.limits, &[&corpus.folders()[..], &state].concat())?;
         let selection = Selection { tasks, ..Selection::everything(Class::Synthetic) };
-        Ok((Planned::new(project, corpus, &selection)?, sandbox))
+        Ok((Planned::new(project, corpus, &selection)?, sandbox, past))
     }
 }
 

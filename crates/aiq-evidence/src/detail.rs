@@ -4,28 +4,46 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use aiq_evidence::{
+use miette::Result;
+use schemars::JsonSchema;
+use serde::Serialize;
+use similar::TextDiff;
+
+use crate::{
     Artifacts, AtPath, Attempt, Cell, Change, Changes, CheckNote, CheckResult, Digest, Effort, Entry,
     Outcome, Time, WorkPath,
 };
-use miette::Result;
-use serde::Serialize;
-use similar::TextDiff;
 
 /// Of a longer stream, this much of each end is shown.
 const END_BYTES: u64 = 32 * 1024;
 const LARGEST_DIFFED: u64 = 1 << 20;
 const MOST_DIFFS: usize = 200;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct CellDetail {
-    pub checks: Vec<(CheckResult, CheckNote)>,
+    pub checks: Vec<GradedCheck>,
     pub response: Option<Excerpt>,
     pub changes: Vec<ChangeDetail>,
+    /// Every attempt, oldest first.
     pub history: Vec<AttemptDetail>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+pub struct GradedCheck {
+    #[serde(flatten)]
+    pub result: CheckResult,
+    pub expected: String,
+    pub found: String,
+    pub log: Option<String>,
+}
+
+impl From<(CheckResult, CheckNote)> for GradedCheck {
+    fn from((result, CheckNote { expected, found, log, .. }): (CheckResult, CheckNote)) -> Self {
+        Self { result, expected, found, log }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
 pub struct ChangeDetail {
     pub path: WorkPath,
     /// Such as "added file" or "deleted link".
@@ -34,7 +52,7 @@ pub struct ChangeDetail {
     pub diff: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct AttemptDetail {
     pub started_at: Time,
     pub outcome: Outcome,
@@ -47,10 +65,11 @@ pub struct AttemptDetail {
 }
 
 /// An artifact as text, without its middle if it is long.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Excerpt {
     pub text: String,
     pub bytes: u64,
+    pub digest: Digest,
     /// The whole artifact.
     pub file: PathBuf,
 }
@@ -60,7 +79,8 @@ impl CellDetail {
         let mut checks = Vec::new();
         if let Some(evaluation) = cell.evaluation() {
             let results: Vec<CheckResult> = artifacts.read_json(evaluation.output)?;
-            checks.extend(results.into_iter().zip(artifacts.read_json::<Vec<CheckNote>>(evaluation.notes)?));
+            let notes: Vec<CheckNote> = artifacts.read_json(evaluation.notes)?;
+            checks.extend(results.into_iter().zip(notes).map(GradedCheck::from));
         }
         let answer = cell.answer();
         let changes =
@@ -145,6 +165,6 @@ impl Excerpt {
             source.seek(SeekFrom::Start(bytes - END_BYTES)).at(&file)?;
         }
         source.take(2 * END_BYTES).read_to_end(&mut kept).at(&file)?;
-        Ok(Self { text: String::from_utf8_lossy(&kept).into_owned(), bytes, file })
+        Ok(Self { text: String::from_utf8_lossy(&kept).into_owned(), bytes, digest, file })
     }
 }

@@ -1,0 +1,10 @@
+import js from "@eslint/js";
+import hooks from "eslint-plugin-react-hooks";
+import typescript from "typescript-eslint";
+
+export default [
+  { ignores: ["src/api/schema.d.ts"] },
+  js.configs.recommended,
+  ...typescript.configs.strict,
+  { files: ["src/**"], ...hooks.configs.flat.recommended },
+];

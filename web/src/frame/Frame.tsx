@@ -1,0 +1,131 @@
+"use client";
+
+import { type ReactNode, useEffect, useRef, useSyncExternalStore } from "react";
+import useSWR, { mutate } from "swr";
+
+import { isCopy, pageAddress } from "@/api/address";
+import * as requests from "@/api/requests";
+import { takeToken } from "@/api/token";
+import { Failure, Loading } from "@/ui/Load";
+import { Notice } from "@/ui/Notice";
+import { useQuery } from "@/ui/query";
+
+import { Progress } from "./Progress";
+import { type Scope, ScopeContext, scopeOf } from "./scope";
+import { ThemeChoice } from "./ThemeChoice";
+
+const PAGES = {
+  index: "Results",
+  compare: "Compare",
+  trends: "Trends",
+  runs: "Runs",
+  calibration: "Calibration",
+  method: "Method",
+};
+const SOURCES = { official: "Published", local: "This project" };
+const POLL_MS = { project: 2_000, instance: 60_000 };
+
+interface Props {
+  page: keyof typeof PAGES;
+  children: ReactNode;
+}
+
+/** Everything depends on the address and the API, so nothing is rendered ahead of time. */
+export function Frame(props: Props): ReactNode {
+  const isInBrowser = useSyncExternalStore(
+    subscribeToToken,
+    () => true,
+    () => false,
+  );
+  return isInBrowser ? <Live {...props} /> : <noscript>The workbench needs JavaScript.</noscript>;
+}
+
+function subscribeToToken(): () => void {
+  takeToken();
+  addEventListener("hashchange", takeToken);
+  return () => removeEventListener("hashchange", takeToken);
+}
+
+function Live({ page, children }: Props): ReactNode {
+  const { key, send } = requests.status();
+  const { data: status, error } = useSWR<Scope["status"], Error>(key, send, {
+    refreshInterval: (latest) => (isCopy() ? 0 : POLL_MS[latest?.project ? "project" : "instance"]),
+    dedupingInterval: 0,
+    errorRetryInterval: POLL_MS.project,
+  });
+  const revision = status && `${status.instance?.revision} ${status.project?.revision}`;
+  const shown = useRef(revision);
+  useEffect(() => {
+    if (shown.current !== undefined && shown.current !== revision) void mutate((other) => other !== key);
+    shown.current = revision;
+  }, [key, revision]);
+
+  const asked = useQuery("source");
+  const scope = status && scopeOf(status, asked);
+  return (
+    <>
+      <a className="skip" href="#main">
+        Skip to the content
+      </a>
+      <Masthead page={page} scope={scope} />
+      <main id="main" tabIndex={-1}>
+        {error && <Failure what="the server’s status" error={error} retry={() => mutate(key)} />}
+        {scope ? (
+          <ScopeContext value={scope}>
+            <Body scope={scope}>{children}</Body>
+          </ScopeContext>
+        ) : (
+          !error && <Loading what="results" />
+        )}
+      </main>
+    </>
+  );
+}
+
+function Masthead({ page, scope }: { page: Props["page"]; scope: Scope | undefined }): ReactNode {
+  const link = scope?.link ?? ((name: string) => pageAddress(name, {}));
+  return (
+    <header className="masthead">
+      <a className="brand" href={link("index")}>
+        AIQ
+      </a>
+      <nav aria-label="Pages">
+        {Object.entries(PAGES).map(([name, title]) => (
+          <a key={name} href={link(name)} aria-current={name === page ? "page" : undefined}>
+            {title}
+          </a>
+        ))}
+      </nav>
+      {scope && scope.sources.length > 1 && (
+        <nav aria-label="Source" className="segments">
+          {scope.sources.map((source) => (
+            <a key={source} href={link(page, { source })} aria-current={source === scope.source}>
+              {SOURCES[source]}
+            </a>
+          ))}
+        </nav>
+      )}
+      <ThemeChoice />
+    </header>
+  );
+}
+
+function Body({ scope: { source, status }, children }: { scope: Scope; children: ReactNode }): ReactNode {
+  if (source === "official" && !status.instance) {
+    return (
+      <>
+        <h1>Results are unavailable</h1>
+        <Notice tone="error" title="This server cannot read its database.">
+          Nothing is shown in place of the evidence. The operator will find the cause in the server’s log.
+        </Notice>
+      </>
+    );
+  }
+  return (
+    <>
+      {source === "local" &&
+        status.project?.unfinished.filter((run) => run.running).map((run) => <Progress key={run.run} run={run} />)}
+      {children}
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+// Which evidence a page shows: an instance's published runs, or the project's own. The two never mix.
+import { createContext, useContext } from "react";
+
+import { pageAddress, type Query } from "@/api/address";
+import type { Schemas } from "@/api/types";
+
+export interface Scope {
+  status: Schemas["ServerStatus"];
+  source: "official" | "local";
+  /** The sources that have anything to show. */
+  sources: Scope["source"][];
+  newest: string | null;
+  /** The address of a page with the same source. */
+  link: (page: string, query?: Query) => string;
+}
+
+export function scopeOf(status: Scope["status"], asked: string | undefined): Scope {
+  const { instance, project } = status;
+  const hasOwn = Boolean(project?.newest ?? project?.unfinished.length);
+  const sources: Scope["sources"] = [];
+  if (!project || !instance || instance.method) sources.push("official");
+  if (project && (hasOwn || sources.length === 0)) sources.push("local");
+  const usual = sources.includes("local") && !instance?.newest ? "local" : "official";
+  const source = sources.find((known) => known === asked) ?? usual;
+  return {
+    status,
+    source,
+    sources,
+    newest: (source === "local" ? project : instance)?.newest ?? null,
+    link: (page, query) => pageAddress(page, { source: sources.length > 1 ? source : undefined, ...query }),
+  };
+}
+
+export const ScopeContext = createContext<Scope | null>(null);
+
+export function useScope(): Scope {
+  const scope = useContext(ScopeContext);
+  if (!scope) throw new Error("a view lies outside the frame");
+  return scope;
+}

@@ -1,0 +1,36 @@
+import type { ReactNode } from "react";
+import useSWR from "swr";
+
+import type { Request } from "@/api/requests";
+
+import { words } from "./format";
+import { Notice } from "./Notice";
+
+interface Props<Body> {
+  request: Request<Body>;
+  /** Completes "Loading …". */
+  what: string;
+  children: (body: Body) => ReactNode;
+}
+
+export function Load<Body>({ request, what, children }: Props<Body>): ReactNode {
+  const { data, error, mutate } = useSWR<Body, Error>(request.key, request.send, { revalidateOnFocus: false });
+  if (error) return <Failure what={what} error={error} retry={() => mutate()} />;
+  return data === undefined ? <Loading what={what} /> : children(data);
+}
+
+export function Loading({ what }: { what: string }): ReactNode {
+  return (
+    <p className="loading" role="status">
+      Loading {what}…
+    </p>
+  );
+}
+
+export function Failure({ what, error, retry }: { what: string; error: Error; retry: () => void }): ReactNode {
+  return (
+    <Notice tone="error" title={`Could not load ${what}.`}>
+      {words(error.message)}. <button onClick={retry}>Try again</button>
+    </Notice>
+  );
+}

@@ -1,0 +1,29 @@
+// Drift alarms in words.
+import type { Schemas } from "@/api/types";
+import { count, duration, points } from "@/ui/format";
+
+export type Alarm = Schemas["Alarm"];
+
+const MEASURES = {
+  score: { subject: "Mean task score", unit: " points", level: points },
+  tokens: { subject: "Output tokens", unit: "%", level: count },
+  time: { subject: "Time", unit: "%", level: duration },
+};
+
+export function change({ measure, direction, size }: Alarm): string {
+  const { subject, unit } = MEASURES[measure];
+  return `${subject} ${direction === "down" ? "fell" : "rose"} ${points(Math.abs(size))}${unit}`;
+}
+
+export function levels({ measure, before, after }: Alarm): string {
+  return `${MEASURES[measure].level(before)} → ${MEASURES[measure].level(after)}`;
+}
+
+/** Standing before past, strong before weak, a drop in score before any other, and then the newest. */
+export function byUrgency(alarms: Alarm[]): Alarm[] {
+  const urgency = (alarm: Alarm): number =>
+    4 * Number(alarm.standing) +
+    2 * Number(alarm.strong) +
+    Number(alarm.measure === "score" && alarm.direction === "down");
+  return alarms.toReversed().toSorted((a, b) => urgency(b) - urgency(a));
+}

@@ -1,0 +1,121 @@
+"use client";
+
+import type { ReactNode } from "react";
+
+import * as requests from "@/api/requests";
+import type { Schemas } from "@/api/types";
+import { Synthetic } from "@/frame/ChosenRun";
+import { useScope } from "@/frame/scope";
+import { Provenance } from "@/ui/Downloads";
+import { UNKNOWN, whole } from "@/ui/format";
+import { Load } from "@/ui/Load";
+import { Empty } from "@/ui/Notice";
+import { Facts, Panel } from "@/ui/Panel";
+import { Table } from "@/ui/Table";
+
+const TERMS = {
+  "Task score":
+    "Fixed checks grade each answer from 0 to 1, with no model as judge. The agent’s mistakes score zero. A failure of the provider or the harness gives no score, and a configuration with such a cell is not ranked.",
+  AIQ: "The score, from 0 to 100, that a configuration is expected to get on a task of average difficulty. It rests on a frozen bank of task difficulties (a Rasch scale), and its interval is conditional on that bank. It is not an IQ.",
+  Quality:
+    "The mean of the domains’ mean scores. It stands in where there is no bank. Its range shows how far it moves with the mix of tasks, and is not a confidence interval.",
+  "Strict pass": "The scored cells that got exactly 1, with the Wilson 95% interval of their share.",
+  "Tied for best":
+    "No other configuration is shown to be better by a test paired by task, corrected for the number of pairs. A tie is not proof of equality: one run of 72 tasks misses differences of under about 25 AIQ points.",
+  Alarms:
+    "Each configuration’s score, output tokens and time are watched against their own past. An alarm stays on while the new level holds. A strong one has passed a threshold that allows for watching the whole matrix.",
+  "Time and cost":
+    "Neither changes a score. The runner observes time, and the provider reports tokens. Cost is those tokens at API prices: an estimate, not a subscription’s bill.",
+  Evidence:
+    "A runner signs the work, a verifier grades it again, and a publisher releases it. That shows that the scores follow from the stored work. It cannot show which model did the work.",
+};
+const RATES = { input: "Input", cached_input: "Cached input", cache_write_input: "Cache write", output: "Output" };
+const MICRO = 1e6;
+
+export function Method(): ReactNode {
+  const { source, newest, status } = useScope();
+  if (newest === null) return <Page method={source === "official" ? status.instance?.method : null} prices={{}} />;
+  return (
+    <Load request={requests.scores(source, newest)} what="the method">
+      {({ run, conclusion }) => (
+        <Provenance value={{ class: run.class }}>
+          {run.class === "synthetic" && <Synthetic />}
+          <Page method={run.method} prices={conclusion?.prices ?? {}} />
+        </Provenance>
+      )}
+    </Load>
+  );
+}
+
+function Page({
+  method,
+  prices,
+}: {
+  method?: Schemas["Method"] | null;
+  prices: Schemas["Conclusion"]["prices"];
+}): ReactNode {
+  const rows = Object.entries(prices);
+  const rates = Object.entries(RATES) as [keyof typeof RATES, string][];
+  const flat = ([model, price]: (typeof rows)[number]) => ({
+    model,
+    date: price.date,
+    ...Object.fromEntries(rates.map(([key]) => [`${key}_usd`, price[key] / MICRO])),
+  });
+  const long = ({ long_context: it }: Schemas["Price"]): string =>
+    it
+      ? `Above ${whole(it.above_tokens)} tokens: ${it.input_percent}% on input, ${it.output_percent}% on output`
+      : "The same";
+  return (
+    <>
+      <h1>Method</h1>
+      <Panel title="What the numbers mean">
+        <dl className="terms">
+          {Object.entries(TERMS).map(([term, meaning]) => (
+            <div key={term}>
+              <dt>{term}</dt>
+              <dd>{meaning}</dd>
+            </div>
+          ))}
+        </dl>
+      </Panel>
+      <Panel
+        title="Versions"
+        note="Evidence with another tuple never shares a ranking or a trend line with this."
+        download={method ? () => [method] : undefined}
+      >
+        <Facts
+          items={[
+            ["Corpus", method ? <code key="digest">{method.corpus}</code> : UNKNOWN],
+            ["Task scorer", whole(method?.task_scorer)],
+            ["Aggregate scorer", whole(method?.aggregate_scorer)],
+            ["Measurement", whole(method?.measurement)],
+          ]}
+        />
+      </Panel>
+      <Panel
+        title="Prices"
+        note="US dollars for a million tokens, as the current run recorded them."
+        download={rows.length > 0 ? () => rows.map(flat) : undefined}
+      >
+        {rows.length === 0 ? (
+          <Empty title="Prices are unavailable" />
+        ) : (
+          <Table
+            label="Prices"
+            rows={rows}
+            columns={[
+              { heading: "Model", kind: "name", show: ([model]) => model },
+              ...rates.map(([key, heading]) => ({
+                heading,
+                show: ([, price]: (typeof rows)[number]) =>
+                  (price[key] / MICRO).toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 6 }),
+              })),
+              { heading: "Long requests", kind: "text", show: ([, price]) => long(price) },
+              { heading: "As of", show: ([, price]) => price.date ?? UNKNOWN },
+            ]}
+          />
+        )}
+      </Panel>
+    </>
+  );
+}

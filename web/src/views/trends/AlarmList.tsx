@@ -1,0 +1,65 @@
+import type { ReactNode } from "react";
+
+import type { Schemas } from "@/api/types";
+import { useScope } from "@/frame/scope";
+import type { Flat } from "@/ui/Downloads";
+import { moment, UNKNOWN } from "@/ui/format";
+import { Empty } from "@/ui/Notice";
+import { Panel } from "@/ui/Panel";
+import { Table } from "@/ui/Table";
+
+import { type Alarm, byUrgency, change, levels } from "../alarms";
+
+const NOTE =
+  "Over the whole history. Chance raises about one strong alarm a year in each measure and direction, and about one weak alarm for each configuration. The levels are those of one task.";
+
+function domains(alarm: Alarm): string {
+  return alarm.domains.map(({ domain }) => domain).join(", ");
+}
+
+export function AlarmList({ drift: { alarms, times } }: { drift: Schemas["Alarms"] }): ReactNode {
+  const { link } = useScope();
+  const rows = byUrgency(alarms);
+  const flat = (alarm: Alarm): Flat => ({ ...alarm, domains: domains(alarm), executable: alarm.executable?.to });
+  if (rows.length === 0) {
+    return (
+      <Panel title="Alarms">
+        <Empty title="No alarm has been raised" />
+      </Panel>
+    );
+  }
+  return (
+    <Panel title="Alarms" note={NOTE} download={() => rows.map(flat)}>
+      <Table
+        label="Alarms"
+        rows={rows}
+        columns={[
+          {
+            heading: "Configuration",
+            kind: "name",
+            show: ({ config }) => <a href={link("trends", { config, period: "all" })}>{config}</a>,
+          },
+          {
+            heading: "State",
+            kind: "text",
+            show: ({ standing, strong }) => (
+              <span className={standing ? (strong ? "flag" : undefined) : "faint"}>
+                {standing ? "On" : "Over"}, {strong ? "strong" : "weak"}
+              </span>
+            ),
+          },
+          { heading: "Change", kind: "text", show: change },
+          { heading: "Level", show: levels },
+          { heading: "Began about", show: (it) => moment(times[it.start]) },
+          { heading: "Raised", show: (it) => moment(times[it.slot]) },
+          {
+            heading: "Agent",
+            kind: "text",
+            show: (it) => (it.executable_changed === null ? UNKNOWN : it.executable_changed ? "changed" : "same"),
+          },
+          { heading: "Domains that moved", kind: "text", show: domains },
+        ]}
+      />
+    </Panel>
+  );
+}
