@@ -26,12 +26,15 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	.tools/eslint/node_modules/.bin/eslint --max-warnings 0
+	npm run --prefix web --silent lint
 	$(PYTHON_TOOLS)/ruff check
 	$(PYTHON_TOOLS)/ruff format --check
 	$(PYTHON_TOOLS)/mypy
 
 schemas:
+	scripts/setup --tests
 	WRITE_SCHEMAS=1 cargo test --workspace --test cli schemas::
+	npm run --prefix web --silent types
 
 bench: build
 	scripts/setup --bench

@@ -10,8 +10,12 @@ for (const name of readdirSync("out")) {
 const pages = readdirSync("out")
   .filter(isPage)
   .map((name) => [`out/${name}`, readFileSync(`out/${name}`, "utf8")]);
-const inline = pages.flatMap(([, page]) => [...page.matchAll(/<script>(.*?)<\/script>/gs)].map(([, code]) => code));
-const hashes = new Set(inline.map((code) => `'sha256-${createHash("sha256").update(code).digest("base64")}'`));
+const inline = pages.flatMap(([, page]) =>
+  [...page.matchAll(/<script[^>]*>(.*?)<\/script>/gs)].map(([, code]) => code),
+);
+const hashes = new Set(
+  inline.filter(Boolean).map((code) => `'sha256-${createHash("sha256").update(code).digest("base64")}'`),
+);
 const policy = [
   "default-src 'none'",
   `script-src 'self' ${[...hashes].join(" ")}`,

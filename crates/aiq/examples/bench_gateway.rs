@@ -1,4 +1,4 @@
-//! Times a gateway that holds a year of invented history. `make bench-gateway` runs it, and needs wrk.
+//! Times a gateway that holds a year of invented history. `make bench-gateway` runs it, and needs wrk and Chromium.
 
 #[allow(dead_code)]
 #[path = "../tests/cli/gateway/fabricate.rs"]
@@ -152,6 +152,12 @@ fn load(url: &str, path: &str) -> Result<()> {
     Ok(())
 }
 
+fn first_page(url: &str) -> Result<()> {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../web/tests/bench.js");
+    let status = Command::new("node").args([script, url]).status()?;
+    status.success().then_some(()).ok_or("the page's benchmark failed".into())
+}
+
 /// Takes the path of `aiq`. The store is the one that the environment names, which must be empty, or else SQLite.
 fn main() -> Result<()> {
     let aiq = std::path::absolute(std::env::args().nth(1).ok_or("usage: bench_gateway AIQ")?)?;
@@ -167,11 +173,14 @@ fn main() -> Result<()> {
         .stdout(Stdio::piped());
     let mut server = serve.spawn()?;
     let mut measure = || -> Result<()> {
-        let line =
-            BufReader::new(server.stdout.take().ok_or("no output")?).lines().next().ok_or("no address")??;
+        let line = BufReader::new(server.stdout.as_mut().ok_or("no output")?)
+            .lines()
+            .next()
+            .ok_or("no address")??;
         let url = line.split([' ', ';']).nth(1).ok_or("no address")?;
         let run = invent(&cast, "newest", Time::now(), Some(&bank), &mut Random::new(2));
         ingest(url, &cast, &run, &tokens, folder.path())?;
+        first_page(url)?;
         ["leaderboard", "trends", "trends?limit=730"].into_iter().try_for_each(|path| load(url, path))?;
         let status = std::fs::read_to_string(format!("/proc/{}/status", server.id()))?;
         println!(

@@ -20,7 +20,11 @@ export type Look = Record<(typeof COLOURS)[number], string> & { width: number; f
 export function lookOf(element: HTMLElement): Look {
   const style = getComputedStyle(element);
   const colours = Object.fromEntries(COLOURS.map((name) => [name, style.getPropertyValue(`--${name}`)]));
-  return { ...(colours as Record<(typeof COLOURS)[number], string>), width: element.clientWidth, font: style.fontFamily };
+  return {
+    ...(colours as Record<(typeof COLOURS)[number], string>),
+    width: element.clientWidth,
+    font: style.fontFamily,
+  };
 }
 
 export function isNarrow(look: Look): boolean {
@@ -49,11 +53,13 @@ export function names(look: Look, data: string[]) {
     type: "category",
     data,
     inverse: true,
+    splitArea: { show: true, areaStyle: { color: [look.grid, "transparent"], opacity: 0.35 } },
     axisLine: { show: false, onZero: false },
     axisTick: { show: false },
     axisLabel: {
       color: look.ink,
       interval: 0,
+      lineHeight: 12,
       overflow: "break",
       width: nameWidth(look, data),
       fontSize: isNarrow(look) ? 11 : 12,
@@ -64,7 +70,7 @@ export function names(look: Look, data: string[]) {
 export function nameWidth(look: Look, all: string[]): number {
   const pen = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
   pen.font = `${isNarrow(look) ? 11 : 12}px ${look.font}`;
-  return Math.min(0.48 * look.width, Math.max(0, ...all.map((name) => pen.measureText(name).width + 4)));
+  return Math.min(0.52 * look.width, Math.max(0, ...all.map((name) => pen.measureText(name).width + 4)));
 }
 
 /** Builds elements, where ECharts would build markup, so that a name stays text. */

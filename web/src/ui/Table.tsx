@@ -6,8 +6,8 @@ import { setQuery, useQuery } from "./query";
 export interface Column<Row> {
   heading: string;
   show: (row: Row) => ReactNode;
-  /** A `name` heads its row, and a `figure` is aligned to the right. */
-  kind?: "name" | "text" | "figure";
+  /** A `name` heads its row, `prose` wraps, and a `figure` is aligned to the right. */
+  kind?: "name" | "text" | "prose" | "figure";
   /** Makes it sortable. Unknown values always come last. */
   order?: (row: Row) => number | string | null | undefined;
 }
@@ -58,7 +58,7 @@ export function Table<Row>({ label, columns, rows, isMarked }: Props<Row>): Reac
                 const className = content === UNKNOWN ? `${kind} faint` : kind;
                 return (
                   <Cell key={heading} scope={kind === "name" ? "row" : undefined} className={className}>
-                    {content}
+                    {kind === "name" ? <span>{content}</span> : content}
                   </Cell>
                 );
               })}

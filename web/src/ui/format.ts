@@ -44,7 +44,7 @@ export const duration: Format = known((milliseconds) => {
 
 export function range(low: Known<number>, high: Known<number>, write: Format = points): string {
   if (write(low) === UNKNOWN || write(high) === UNKNOWN) return UNKNOWN;
-  return `${write(low)}${(low ?? 0) < 0 ? " to " : "–"}${write(high)}`;
+  return `${write(low)}${/^[+−]/.test(write(low)) ? " to " : "–"}${write(high)}`;
 }
 
 export const cost = known<number[]>(([low, high]) =>

@@ -7,7 +7,7 @@ use aiq_measure::Random;
 /// Each model's name, its ability in logits at the lowest effort, its dollars for a million output tokens, and how
 /// many of the efforts it has.
 const MODELS: [(&str, f64, f64, usize); 3] =
-    [("large", 0.4, 25.0, 6), ("medium", -1.0, 8.0, 6), ("small", -2.6, 1.5, 5)];
+    [("large", 0.4, 25.0, 6), ("mid", -1.0, 8.0, 6), ("small", -2.6, 1.5, 5)];
 /// Each effort's name, the logits that it adds, and its usual output tokens for a task.
 const EFFORTS: [(&str, f64, f64); 6] = [
     ("low", 0.0, 1500.0),

@@ -16,6 +16,7 @@ use std::sync::Arc;
 use aiq_store::{Error, Result, Settings, Store};
 use axum::Router;
 use tokio::net::TcpListener;
+use tokio::task::JoinHandle;
 
 use self::cache::Cache;
 use self::guard::Guard;
@@ -118,7 +119,10 @@ impl Server {
         let service = self.router.into_make_service_with_connect_info::<SocketAddr>();
         let listener =
             axum::serve::ListenerExt::tap_io(self.listener, |stream| drop(stream.set_nodelay(true)));
-        Ok(axum::serve(listener, service).with_graceful_shutdown(stop).await?)
+        let indexing = self.app.local.clone().map(|local| tokio::spawn(local.keep_up()));
+        let served = axum::serve(listener, service).with_graceful_shutdown(stop).await;
+        indexing.inspect(JoinHandle::abort);
+        Ok(served?)
     }
 }
 

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
 
 use aiq_evidence::wire::RunState;
 use aiq_evidence::{
@@ -22,6 +24,7 @@ use crate::summary::{Extent, Link, RunSummary};
 use crate::timeline::Timeline;
 
 pub const PACKAGE_FOLDER: &str = "package";
+const PAUSE: Duration = Duration::from_secs(3);
 
 enum Source {
     /// A run's folder.
@@ -39,6 +42,14 @@ struct Seen {
 type Found = miette::Result<Option<(RunSummary, Results)>>;
 
 impl Local {
+    /// Indexes ahead of readers, so that they seldom wait. A failure is left for the next of them to meet.
+    pub async fn keep_up(self: Arc<Self>) {
+        loop {
+            drop(self.catch_up().await);
+            tokio::time::sleep(PAUSE).await;
+        }
+    }
+
     /// Reads what is new or changed, and drops what is gone.
     pub async fn catch_up(&self) -> Result<()> {
         let _turn = self.indexing.lock().await;

@@ -10,3 +10,4 @@ mod schemas;
 mod suite;
 mod support;
 mod tasks;
+mod workbench;

@@ -91,7 +91,7 @@ function Report({ fitted }: { fitted: Fitted }): ReactNode {
               show: (it) => (it.passed ? "Pass" : <span className="flag">Fail</span>),
             },
             { heading: "Value", show: gateValue },
-            { heading: "Rule", kind: "text", show: (it) => words(it.rule) },
+            { heading: "Rule", kind: "prose", show: (it) => words(it.rule) },
           ]}
         />
         {gates.map(

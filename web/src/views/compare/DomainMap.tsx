@@ -31,12 +31,19 @@ export function DomainMap({ configs }: { configs: Config[] }): ReactNode {
       xAxis: {
         ...names(look, domains),
         inverse: false,
+        splitArea: { show: false },
         position: "top",
         axisLabel: isRoomy
-          ? { color: look.ink, interval: 0, formatter: (domain: string) => domain.replace("-", "-\n") }
-          : { color: look.ink, interval: 0, fontSize: 11, rotate: 90 },
+          ? {
+              color: look.ink,
+              interval: 0,
+              fontSize: 11,
+              lineHeight: 14,
+              formatter: (domain: string) => domain.replace("-", "-\n"),
+            }
+          : { color: look.ink, interval: 0, fontSize: 11, rotate: 90, align: "left" },
       },
-      yAxis: names(look, ids),
+      yAxis: { ...names(look, ids), splitArea: { show: false } },
       visualMap: { show: false, min: 0, max: 100, inRange: { color: [look["heat-low"], look["heat-high"]] } },
       tooltip: tooltip(look, (index) =>
         scored

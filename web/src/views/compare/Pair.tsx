@@ -28,7 +28,7 @@ export function Pair({ scores: { run, configs, conclusion } }: { scores: Scores 
   return (
     <Panel
       title="Is A better than B?"
-      note="The test pairs the two by task. Differences are A − B, in points of mean task score."
+      note="The test pairs the two by task. Differences are A less B, in points of mean task score. The leaderboard allows for testing every pair, so it can tie two that this one test parts."
     >
       <div className="fields">
         <Select label="Configuration A" name="a" value={a} options={ids} />

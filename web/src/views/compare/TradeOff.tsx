@@ -72,7 +72,15 @@ export function TradeOff({ expense, configs, dominators }: Props): ReactNode {
     const axis = scale(look, expense.axis + (isLog && !isNarrow(look) ? ", log scale" : ""), expense.tick);
     return {
       grid: { left: 30, right: width + 22, top: 26, bottom: 44, outerBoundsMode: "none" },
-      xAxis: isLog ? { ...axis, type: "log" } : { ...axis, splitNumber: 3 },
+      xAxis: isLog
+        ? {
+            ...axis,
+            type: "log",
+            min: least / 1.3,
+            max: most * 1.3,
+            axisLabel: { ...axis.axisLabel, showMinLabel: false, showMaxLabel: false },
+          }
+        : { ...axis, splitNumber: 3 },
       yAxis: { ...scale(look, name), nameLocation: "end", nameGap: 12 },
       tooltip: tooltip(look, (index) =>
         shown
@@ -114,7 +122,7 @@ export function TradeOff({ expense, configs, dominators }: Props): ReactNode {
     };
   };
   const absent = configs.length - shown.length;
-  const note = `Nothing here scores as high for less ${expense.noun} than a configuration on the frontier. Small gaps in score may be chance.`;
+  const note = `The frontier holds the best score for each ${expense.noun}. Small gaps in score may be chance.`;
   return (
     <Panel
       title={title}

@@ -77,11 +77,7 @@ export function Conclusion({ scores: { run, configs, conclusion } }: { scores: S
             <p className="faint">This run cannot show that any other is better. More repeats narrow the tie.</p>
           )}
         </Card>
-        {pick(
-          "Cheapest of the best",
-          standings?.cost,
-          (config) => `${cost(config.cost_range_usd)} at API prices (an estimate)`,
-        )}
+        {pick("Cheapest of the best", standings?.cost, (config) => `${cost(config.cost_range_usd)} estimated`)}
         {pick("Fastest of the best", standings?.time, (config) => `${duration(config.wall_ms)} of agent time`)}
         {run.run === newest && (
           <Load request={requests.alarms(source)} what="alarms">

@@ -18,7 +18,7 @@ export function IntervalPlot({ configs, best }: { configs: Config[]; best: strin
   if (!first || !last) return null;
 
   const draw = (look: Look): EChartsOption => ({
-    grid: { left: nameWidth(look, ids) + 12, right: 16, top: 4, bottom: 44, outerBoundsMode: "none" },
+    grid: { left: nameWidth(look, ids) + 12, right: 16, top: 8, bottom: 44, outerBoundsMode: "none" },
     xAxis: scale(look, name),
     yAxis: names(look, ids),
     tooltip: tooltip(look, (index) => {
@@ -38,7 +38,7 @@ export function IntervalPlot({ configs, best }: { configs: Config[]; best: strin
         type: "scatter",
         z: 4,
         symbolSize: 10,
-        label: { show: true, position: "top", distance: 1, fontSize: 10, color: look.faint },
+        label: { show: true, position: "top", distance: 3, fontSize: 10, color: look.faint },
         data: ranked.map((config, row) => ({
           value: [score(config), row],
           label: { formatter: () => points(score(config)) },
@@ -63,7 +63,7 @@ export function IntervalPlot({ configs, best }: { configs: Config[]; best: strin
         ]}
       />
       <Chart
-        height={26 * ranked.length + 52}
+        height={28 * ranked.length + 56}
         draw={draw}
         description={`${name} with its ${intervalName.toLowerCase()}, ${ends}. The leaderboard below has every figure.`}
       />

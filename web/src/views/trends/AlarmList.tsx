@@ -11,7 +11,7 @@ import { Table } from "@/ui/Table";
 import { type Alarm, byUrgency, change, levels } from "../alarms";
 
 const NOTE =
-  "Over the whole history. Chance raises about one strong alarm a year in each measure and direction, and about one weak alarm for each configuration. The levels are those of one task.";
+  "Over the whole history. Chance raises about one strong alarm a year in each measure and direction, and about one weak alarm for each configuration. Levels are those of one task, and times are UTC.";
 
 function domains(alarm: Alarm): string {
   return alarm.domains.map(({ domain }) => domain).join(", ");
@@ -50,14 +50,14 @@ export function AlarmList({ drift: { alarms, times } }: { drift: Schemas["Alarms
           },
           { heading: "Change", kind: "text", show: change },
           { heading: "Level", show: levels },
-          { heading: "Began about", show: (it) => moment(times[it.start]) },
-          { heading: "Raised", show: (it) => moment(times[it.slot]) },
+          { heading: "Began about", show: (it) => moment(times[it.start]).replace(" UTC", "") },
+          { heading: "Raised", show: (it) => moment(times[it.slot]).replace(" UTC", "") },
           {
             heading: "Agent",
             kind: "text",
             show: (it) => (it.executable_changed === null ? UNKNOWN : it.executable_changed ? "changed" : "same"),
           },
-          { heading: "Domains that moved", kind: "text", show: domains },
+          { heading: "Domains that moved", kind: "prose", show: domains },
         ]}
       />
     </Panel>

@@ -102,7 +102,7 @@ export function TrendChart({ measure, slots, config, others, drift, versions }: 
         axisLine: { lineStyle: { color: look.line } },
         splitNumber: look.width / 130,
       },
-      yAxis: { ...scale(look, "", band ? undefined : write), splitNumber: band ? 5 : 3 },
+      yAxis: { ...scale(look, "", band ? undefined : write), scale: Boolean(band), splitNumber: band ? 5 : 3 },
       tooltip: tooltip(
         look,
         (index) =>

@@ -3,11 +3,11 @@
 mod claims;
 mod crashes;
 mod database;
-mod fabricate;
+pub mod fabricate;
 mod intake;
 mod limits;
 mod reads;
 pub mod services;
 mod storage;
 pub mod web;
-mod world;
+pub mod world;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use reqwest::blocking::{Client, RequestBuilder};
 use serde_json::Value;
@@ -77,9 +77,16 @@ pub struct Served {
 impl Served {
     /// Adds `--listen` to an `aiq serve` command.
     pub fn start(command: &mut Command) -> Self {
-        let mut child = command.args(["--listen", "0"]).stdout(Stdio::piped()).spawn().unwrap();
-        let line = BufReader::new(child.stdout.take().unwrap()).lines().nth(1).expect("it starts").unwrap();
-        let link = line.rsplit(' ').next().unwrap().to_owned();
+        Self::adopt(command.args(["--listen", "0"]), |out| {
+            let line = BufReader::new(out).lines().nth(1).expect("it starts").unwrap();
+            line.rsplit(' ').next().unwrap().to_owned()
+        })
+    }
+
+    /// Any server, whose output gives the link to its first page.
+    pub fn adopt(command: &mut Command, link: impl FnOnce(ChildStdout) -> String) -> Self {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let link = link(child.stdout.take().unwrap());
         Self { child, web: Web::at(link.rsplit_once('/').unwrap().0.into()), link }
     }
 }

@@ -142,8 +142,12 @@ impl Background {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
     }
 
+    pub fn said(&self) -> String {
+        fs::read_to_string(&self.output[1]).unwrap()
+    }
+
     pub fn has_said(&self, text: &str) -> bool {
-        fs::read_to_string(&self.output[1]).unwrap().contains(text)
+        self.said().contains(text)
     }
 
     pub fn finish(mut self) -> Ran {

@@ -1,0 +1,5 @@
+//! The workbench: its routes, and its pages in Chromium against the real `aiq serve`.
+
+mod history;
+mod pages;
+mod routes;

@@ -1,0 +1,81 @@
+import { writeFileSync } from "node:fs";
+
+import { audit, download, expect, facts, link, PAGES, panel, rowsOf, settle, test, visit } from "./support";
+
+const { markup, formula } = facts;
+
+test("names stay text on pages, in tooltips and in spreadsheets", async ({ page }) => {
+  for (const path of PAGES) {
+    await visit(page, `${path}?config=${encodeURIComponent(markup)}`);
+    if (!["runs", "method"].includes(path)) await expect(page.locator("main")).toContainText(markup);
+    await expect(page.locator("img")).toHaveCount(0);
+  }
+  await visit(page, "");
+  const chart = page.locator(".chart");
+  await expect(chart.locator("svg")).toContainText(formula);
+  await chart.locator("svg").getByText("100.0").hover({ force: true });
+  await expect(chart.locator(".tooltip > :first-child")).toHaveText(markup);
+  await expect(page.locator("img")).toHaveCount(0);
+  expect(await download(page, "CSV", "Leaderboard")).toContain(`"'${formula}"`);
+});
+
+test("what is unknown reads unavailable, and an incomplete configuration is not ranked", async ({ page }) => {
+  await visit(page, "");
+  expect((await rowsOf(panel(page, "Leaderboard"))).at(-1)).toMatchObject({
+    Configuration: "broken",
+    Rank: "unranked",
+    Invalid: "1",
+    Cost: "unavailable",
+  });
+  await expect(panel(page, "Cheapest of the best").locator(".answer")).toHaveText("unavailable");
+});
+
+test("zero, invalid and missing look different", async ({ page }) => {
+  await visit(page, "run?id=holes");
+  const look = (square) => [
+    square.textContent,
+    ...["borderStyle", "background"].map((it) => getComputedStyle(square)[it]),
+  ];
+  const looks = await Promise.all(
+    ["0", "invalid", "missing"].map((end) => page.locator(`button[aria-label$=": ${end}"]`).first().evaluate(look)),
+  );
+  expect(new Set(looks.map(([sign]) => sign)).size).toBe(3);
+  expect(new Set(looks.map(([, ...style]) => style.join())).size).toBe(3);
+  await audit(page);
+});
+
+test("a cell shows its diff, and any of 400,000 events with few rows in the page", async ({ page }) => {
+  await page.goto(link);
+  await settle(page);
+  await visit(page, "run");
+  await page.getByRole("button", { name: `${markup} on long: 1` }).click();
+  await page.getByRole("button", { name: "Changes" }).click();
+  await expect(page.locator(".diff .added").first()).toHaveText("+ok");
+  await audit(page);
+
+  await page.getByRole("button", { name: "Transcript" }).click();
+  await page.getByLabel("Stream").selectOption({ label: "Attempt 1: the agent’s log" });
+  const transcript = page.getByRole("region", { name: "Transcript" });
+  await page.getByLabel("Go to line, of 400,000").fill("234567");
+  await expect(transcript.getByRole("button").first()).toHaveText(`234567noteevent 234567 ${markup}`);
+  await transcript.focus();
+  await page.keyboard.press("End");
+  await transcript.getByRole("button", { name: /event 400000/ }).click();
+  await expect(page.getByRole("dialog").locator("pre")).toContainText(`"text": "event 400000 ${markup}"`);
+  expect(await transcript.getByRole("button").count()).toBeLessThan(50);
+  await expect(page.locator("img")).toHaveCount(0);
+  await audit(page);
+});
+
+test("a run's progress shows live, and its results follow without a reload", async ({ page }) => {
+  await visit(page, "");
+  const before = await page.locator(".context a").getAttribute("href");
+  await expect(page.locator(".progress")).toContainText("Running: 0 of 2 cells");
+  writeFileSync(facts.gates[0], "");
+  await expect(page.locator(".progress")).toContainText("Running: 1 of 2 cells");
+  await audit(page);
+  writeFileSync(facts.gates[1], "");
+  await expect(page.locator(".context a")).not.toHaveAttribute("href", before);
+  await expect(page.locator(".progress")).toHaveCount(0);
+  await expect(page.locator(".context")).toContainText("Self-verified");
+});
