@@ -19,7 +19,7 @@ test("the conclusion has the terminal's figures, and its links lead on", async (
   await expect(page.locator(".context")).toContainText("OfficialPublished");
   await expectLeaderboard(page, facts.score, "AIQ", ["95% interval", "Wald 95%"]);
   await panel(page, "Alarms").getByRole("link", { name: "c00" }).click();
-  await expect(page.getByLabel("Configuration")).toHaveValue("c00");
+  await expect(page.getByLabel("Configuration", { exact: true })).toHaveValue("c00");
   await page.getByRole("link", { name: "Compare" }).click();
   await page.getByLabel("Configuration A").selectOption(facts.compare.a.id);
   await page.getByLabel("Configuration B").selectOption(facts.compare.b.id);

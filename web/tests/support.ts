@@ -82,9 +82,9 @@ export async function expectLeaderboard(page, { text, json }, score, interval) {
     .map((line) => Object.fromEntries(headings.map((it, at) => [it, line[at]])));
   const same = ["Configuration", "Rank", score, "Strict pass", "Wilson 95%", "Coverage", "Time", "Tokens out", "Cost"];
   const shown = await rowsOf(panel(page, "Leaderboard"));
-  expect(shown.map((row) => [...same.map((it) => row[it]), row[interval[0]]])).toEqual(
-    printed.map((row) => [...same.map((it) => row[it]), row[interval[1]]]),
-  );
+  const texts = (rows, ends) => rows.map((row) => [...same, ends].map((it) => row[it])).sort();
+  expect(texts(shown, interval[0])).toEqual(texts(printed, interval[1]));
+  expect(shown.map((row) => row.Rank)).toEqual(printed.map((row) => row.Rank));
   const saved = JSON.parse(await download(page, "JSON", "Leaderboard"));
   for (const { id, quality, aiq, strict_pass, wall_ms } of json.configs) {
     const row = saved.find(({ config }) => config === id);

@@ -2678,7 +2678,7 @@ export interface components {
             repeat: number;
             /** Format: double */
             score: number | null;
-            status: components["schemas"]["Status2"];
+            status: components["schemas"]["Status"];
             task: components["schemas"]["TaskId"];
             /** Format: int64 */
             wall_ms: number | null;
@@ -3399,6 +3399,12 @@ export interface components {
             quality: (number | null)[];
             wall_ms: (number | null)[];
         };
+        ServerStatus: {
+            /** @description Null while the store cannot be read. */
+            instance: components["schemas"]["InstanceStatus"] | null;
+            /** @description Null in production. */
+            project: components["schemas"]["ProjectStatus"] | null;
+        };
         /** @description One configuration on the tasks that both have a score on. */
         Side: {
             cost_range_usd: number[] | null;
@@ -3464,13 +3470,7 @@ export interface components {
             cost: components["schemas"]["TradeOff"];
             time: components["schemas"]["TradeOff"];
         };
-        ServerStatus: {
-            /** @description Null while the store cannot be read. */
-            instance: components["schemas"]["InstanceStatus"] | null;
-            /** @description Null in production. */
-            project: components["schemas"]["ProjectStatus"] | null;
-        };
-        Status2: "scored" | "invalid" | "pending" | "missing" | "unsupported";
+        Status: "scored" | "invalid" | "pending" | "missing" | "unsupported";
         /** @description Scores of exactly 1 among the scored cells, with the Wilson 95% interval of their share. */
         StrictPass: {
             /** Format: double */

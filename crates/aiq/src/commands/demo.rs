@@ -1,15 +1,18 @@
 //! `aiq demo`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use aiq_evidence::Time;
 use aiq_runner::{CONFIG_FILE, Simulation};
-use aiq_server::{Mode, Options};
+use aiq_server::{Mode, Options, Server};
 use aiq_suite::{Level, Mint};
 use clap::Args;
 use miette::Result;
+use tokio::signal::unix::SignalKind;
 
 use super::run::{Pace, Replay, carry_out};
-use super::serve::{self, Listen};
+use super::serve::{Listen, caught};
 use super::task::SandboxChoice;
 use super::{ProjectChoice, mint};
 use crate::output::{Output, Verdict, note};
@@ -39,10 +42,10 @@ impl Demo {
         let project = ProjectChoice { file: CONFIG_FILE.into() };
         let options = Options::new(self.listen.address, Mode::Local(project.served()?));
         project.with_store(|settings| async move {
-            let (server, stop) = serve::bind(&settings, options).await?;
+            let server = Server::bind(&settings, options, Arc::new(Time::now)).await?;
             let link = server.link();
             note(&format!("Watch the run at {link}"));
-            let serving = tokio::spawn(server.serve(stop));
+            let serving = tokio::spawn(server.serve(caught(SignalKind::interrupt())?));
             let verdict = tokio::task::block_in_place(|| self.simulate(output))?;
             if !serving.is_finished() {
                 note(&format!(

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use aiq_evidence::Time;
 use aiq_server::{DEFAULT_RATE, Mode, Options, Server};
-use aiq_store::Settings;
 use clap::Args;
 use miette::{IntoDiagnostic, Result};
 use serde_json::json;
@@ -60,26 +59,24 @@ impl Serve {
         let Self { host: hosts, canonical_host: canonical, proxy: proxies, rate, .. } = self;
         let options = Options { hosts, canonical, proxies, rate, ..Options::new(self.listen.address, mode) };
         self.project.with_store(|settings| async move {
-            let (server, stop) = bind(&settings, options).await?;
+            let (interrupt, terminate) = (caught(SignalKind::interrupt())?, caught(SignalKind::terminate())?);
+            let server = Server::bind(&settings, options, Arc::new(Time::now)).await?;
             let (url, link) = (format!("http://{}", server.address()), server.link());
             output.print(&json!({"url": url, "link": link}), |_| {
                 format!("Serving {url}; {url}/api/openapi.json lists the routes.\nThe workbench is at {link}")
             });
-            server.serve(stop).await?;
+            server
+                .serve(async {
+                    tokio::select! { () = interrupt => {}, () = terminate => {} }
+                })
+                .await?;
             Ok(Verdict::Done)
         })
     }
 }
 
-/// The server, and what completes on Ctrl-C or `SIGTERM`.
-pub async fn bind(
-    settings: &Settings,
-    options: Options,
-) -> Result<(Server, impl Future<Output = ()> + use<>)> {
-    let [interrupt, terminate] = [SignalKind::interrupt(), SignalKind::terminate()].map(signal);
-    let (mut interrupt, mut terminate) = (interrupt.into_diagnostic()?, terminate.into_diagnostic()?);
-    let stop = async move {
-        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
-    };
-    Ok((Server::bind(settings, options, Arc::new(Time::now)).await?, stop))
+/// Completes at the signal, which from now on does not end the process.
+pub fn caught(kind: SignalKind) -> Result<impl Future<Output = ()> + use<>> {
+    let mut signals = signal(kind).into_diagnostic()?;
+    Ok(async move { signals.recv().await.unwrap_or_default() })
 }

@@ -6,6 +6,7 @@ import type { Cell, Run, Schemas } from "@/api/types";
 import { Synthetic } from "@/frame/ChosenRun";
 import { useScope } from "@/frame/scope";
 import { Segments } from "@/ui/Choice";
+import { Downloads } from "@/ui/Downloads";
 import { count, dollars, duration, hundredths, words } from "@/ui/format";
 import { Load } from "@/ui/Load";
 import { Empty, Notice } from "@/ui/Notice";
@@ -73,7 +74,11 @@ function Parts({ run, opened }: { run: string; opened: Opened }): ReactNode {
           {opened.reason}
         </Notice>
       )}
-      <Segments label="Show" name="part" value={part} options={PARTS} />
+      <div className="title">
+        <Segments label="Show" name="part" value={part} options={PARTS} />
+        {part === "checks" && <Downloads title="Checks" rows={() => opened.checks} />}
+        {part === "changes" && <Downloads title="Changes" rows={() => opened.changes} />}
+      </div>
       {part === "checks" && <Checks checks={opened.checks} />}
       {part === "changes" && <Changes opened={opened} />}
       {part === "transcript" && <Transcripts run={run} attempts={opened.history} />}

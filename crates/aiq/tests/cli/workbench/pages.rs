@@ -76,7 +76,7 @@ fn a_project_with_awkward_names_a_long_transcript_and_a_run_at_work() {
     let project = fixture::project("", &agents, &["long", "short"]);
     project.json(&["run"], 3);
     let exported = project.aiq(&["export", "latest", "--format", "csv"]).exits(0).stdout;
-    let started = project.json(&["show"], 3)["started_at"].as_str().unwrap().to_owned();
+    let started = project.json(&["show"], 0)["started_at"].as_str().unwrap().to_owned();
     let rows = exported.lines().filter(|row| !(row.contains("<img") && row.contains("short")));
     project.write(
         ".aiq/imported/holes.csv",
