@@ -11,6 +11,7 @@ export default {
   timeout: 600_000,
   expect: { timeout: 120_000 },
   use: {
+    actionTimeout: 120_000,
     viewport: { width: 1280, height: 800 },
     launchOptions: {
       executablePath: process.env.AIQ_TEST_CHROMIUM ?? execFileSync("sh", ["-c", find], { encoding: "utf8" }).trim(),

@@ -56,7 +56,7 @@ test("a cell shows its diff, and any of 400,000 events with few rows in the page
   await page.getByRole("button", { name: "Transcript" }).click();
   await page.getByLabel("Stream").selectOption({ label: "Attempt 1: the agent’s log" });
   const transcript = page.getByRole("region", { name: "Transcript" });
-  await page.getByLabel("Go to line, of 400,000").fill("234567");
+  await page.getByLabel("Go to line").fill("234567");
   await expect(transcript.getByRole("button").first()).toHaveText(`234567noteevent 234567 ${markup}`);
   await transcript.focus();
   await page.keyboard.press("End");

@@ -92,3 +92,30 @@ fn adaptive_tasks_are_more_precise_than_as_many_random_ones() {
     assert_eq!((adaptive.scored, adaptive.missing), (36, 0));
     assert!(adaptive.aiq.unwrap().se < 0.8 * plain.se);
 }
+
+#[test]
+fn the_cheapest_of_the_best_passes_over_the_beaten_the_incomplete_and_the_unpriced() {
+    let configs = [
+        ("dear", "1", "3"),
+        ("fair", "1", "2"),
+        ("unpriced", "1", ""),
+        ("weak", "0", "1"),
+        ("wasteful", "0", "2"),
+    ];
+    let rows = |(id, score, cost)| (0..30).map(move |task| format!("{id},t{task},{score},{cost}\n"));
+    let text = format!(
+        "config,task,score,cost_usd\npartial,t0,1,0.01\n{}",
+        String::from_iter(configs.into_iter().flat_map(rows))
+    );
+    let standings = aiq_measure::Standings::of(&crate::read(text).unwrap().leaderboard(None).unwrap());
+    let cost = serde_json::json!({
+        "least": "fair", "unknown": ["unpriced"],
+        "dominated_by": {"dear": ["fair"], "fair": [], "weak": [], "wasteful": ["fair", "weak"]},
+    });
+    let time =
+        serde_json::json!({"least": null, "unknown": ["dear", "fair", "unpriced"], "dominated_by": {}});
+    assert_eq!(
+        serde_json::json!(standings),
+        serde_json::json!({"best": ["dear", "fair", "unpriced"], "cost": cost, "time": time})
+    );
+}

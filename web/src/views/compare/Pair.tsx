@@ -62,7 +62,10 @@ function Verdict({ comparison }: { comparison: Schemas["Comparison"] }): ReactNo
           ["95%, on these tasks", range(low, high, signed)],
           ["95%, on tasks like these", range(over_tasks?.low, over_tasks?.high, signed)],
           ["Test", chance(p)],
-          ["Smallest that this data finds", `${points(detectable)} points`],
+          [
+            "Smallest that this data finds",
+            detectable > 100 ? "none, with so few scores" : `${points(detectable)} points`,
+          ],
           ...(more_repeats
             ? [["Would likely settle it", counted(more_repeats, "more repeat")] as [string, string]]
             : []),

@@ -15,6 +15,7 @@ const MOST_ALARMS = 2;
 function sentence(standings: Schemas["Standings"] | null | undefined, configs: Config[]): ReactNode {
   const [first, second] = standings?.best ?? [];
   const ranked = configs.filter((config) => config.rank !== null).length;
+  const field = `${ranked} ${ranked < configs.length ? "ranked " : ""}configurations`;
   if (!standings || first === undefined) return "No configuration can be ranked in this run.";
   if (ranked === 1)
     return (
@@ -25,10 +26,10 @@ function sentence(standings: Schemas["Standings"] | null | undefined, configs: C
   if (second === undefined)
     return (
       <>
-        <b>{first}</b> is the best of {ranked} configurations.
+        <b>{first}</b> is the best of {field}.
       </>
     );
-  const tied = `${standings.best.length} of ${ranked} configurations are tied for best.`;
+  const tied = `${standings.best.length} of ${field} are tied for best.`;
   const { least, unknown } = standings.cost;
   if (least === null || unknown.length > 0) return tied;
   return (

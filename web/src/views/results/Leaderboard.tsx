@@ -48,7 +48,7 @@ export function Leaderboard({ configs, best }: { configs: Config[]; best: string
   const columns: Column<Config>[] = [
     { heading: "Configuration", kind: "name", show: (it) => it.id, order: (it) => it.id },
     { heading: "Rank", show: (it) => it.rank ?? "unranked", order: (it) => it.rank },
-    { heading: "Could be", show: (it) => range(it.tied_ranks?.[0], it.tied_ranks?.[1], count) },
+    { heading: "Ties", show: (it) => (it.rank === null ? "" : range(it.tied_ranks?.[0], it.tied_ranks?.[1], count)) },
     { heading: name, show: (it) => (score(it) === null ? points(null) : <b>{points(score(it))}</b>), order: score },
     { heading: intervalName, show: (it) => range(interval(it)[0], interval(it)[1]) },
     {
@@ -75,7 +75,7 @@ export function Leaderboard({ configs, best }: { configs: Config[]; best: string
   return (
     <Panel
       title="Leaderboard"
-      note={`Time, tokens and cost are totals for the run. Cost is an API-equivalent estimate, not a bill.${adaptive}`}
+      note={`Ties are the ranks that this run cannot rule out. Time, tokens and cost are totals for the run. Cost is an API-equivalent estimate, not a bill.${adaptive}`}
       download={() => rows.map(flat)}
     >
       <Table label="Leaderboard" columns={columns} rows={rows} isMarked={(it) => best.includes(it.id)} />

@@ -10,6 +10,8 @@ import { CellDialog } from "./CellDialog";
 
 /** More tasks than this are shown in parts. */
 const MOST_TASKS = 200;
+/** With more configurations than this, their names stand upright. */
+const MOST_LEVEL = 5;
 const SIGNS = { invalid: "!", missing: "–", pending: "…", unsupported: "n/a" };
 const STEPS: Record<string, [number, number]> = {
   ArrowUp: [-1, 0],
@@ -100,7 +102,11 @@ export function Grid({ run, ids, cells }: { run: Run; ids: string[]; cells: Cell
         </div>
       </div>
       <div className="scroll tall">
-        <table className="grid" aria-label="Scores by task and configuration" onKeyDown={move}>
+        <table
+          className={ids.length > MOST_LEVEL ? "grid upright" : "grid"}
+          aria-label="Scores by task and configuration"
+          onKeyDown={move}
+        >
           <thead>
             <tr>
               <th scope="col">Task</th>
