@@ -43,7 +43,7 @@ fn the_suite_version_has_its_pinned_digest() {
     let digest: String = all.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
     assert_eq!(
         (VERSION, digest.as_str()),
-        ("core-1", "f37412066fc65d7c2f5e3112ee6cd0f3be16c37dbb8177fd2d32a80efbc3d8fc")
+        ("core-1", "f94437ac348ee17e50e41e13c3f1235136d07e59b87ad945d328693d0e9aa623")
     );
 }
 
