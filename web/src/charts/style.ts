@@ -1,5 +1,5 @@
 // What the charts share: colours from the style sheet, axes and tooltips.
-import type { TooltipComponentOption } from "echarts";
+import type { TooltipComponentOption, YAXisComponentOption } from "echarts";
 
 const COLOURS = [
   "ink",
@@ -17,6 +17,8 @@ const COLOURS = [
 
 export type Look = Record<(typeof COLOURS)[number], string> & { width: number; font: string };
 
+type Axis<Kind> = Omit<Extract<YAXisComponentOption, { type?: Kind }>, "mainType">;
+
 export function lookOf(element: HTMLElement): Look {
   const style = getComputedStyle(element);
   const colours = Object.fromEntries(COLOURS.map((name) => [name, style.getPropertyValue(`--${name}`)]));
@@ -32,7 +34,7 @@ export function isNarrow(look: Look): boolean {
 }
 
 /** An axis of figures that spans only what it shows. */
-export function scale(look: Look, name: string, write?: (value: number) => string) {
+export function scale(look: Look, name: string, write?: (value: number) => string): Axis<"value"> {
   return {
     type: "value",
     scale: true,
@@ -44,11 +46,11 @@ export function scale(look: Look, name: string, write?: (value: number) => strin
     axisTick: { show: false },
     axisLabel: { color: look.faint, formatter: write, hideOverlap: true },
     splitLine: { lineStyle: { color: look.grid } },
-  } as const;
+  };
 }
 
 /** An axis of whole names, from the top down. A long one wraps. */
-export function names(look: Look, data: string[]) {
+export function names(look: Look, data: string[]): Axis<"category"> {
   return {
     type: "category",
     data,
@@ -64,7 +66,7 @@ export function names(look: Look, data: string[]) {
       width: nameWidth(look, data),
       fontSize: isNarrow(look) ? 11 : 12,
     },
-  } as const;
+  };
 }
 
 export function nameWidth(look: Look, all: string[]): number {

@@ -22,10 +22,9 @@ export function ChosenRun({
   title: string;
   children: (scores: Scores) => ReactNode;
 }): ReactNode {
-  const { source, newest, status, link } = useScope();
+  const { source, newest, isInForce, link } = useScope();
   const id = useQuery("run") ?? newest;
   if (id === null) return <NoRuns title={title} />;
-  const isInForce = (run: Run): boolean => JSON.stringify(run.method) === JSON.stringify(status.instance?.method);
   return (
     <Load request={requests.scores(source, id)} what="the run’s scores">
       {(scores) => (

@@ -2,7 +2,7 @@
 import { createContext, useContext } from "react";
 
 import { pageAddress, type Query } from "@/api/address";
-import type { Schemas } from "@/api/types";
+import type { Run, Schemas } from "@/api/types";
 
 export interface Scope {
   status: Schemas["ServerStatus"];
@@ -10,6 +10,8 @@ export interface Scope {
   /** The sources that have anything to show. */
   sources: Scope["source"][];
   newest: string | null;
+  /** Whether a run's scores may be shown: an instance shows those of one method. */
+  isInForce: (run: Run) => boolean;
   /** The address of a page with the same source. */
   link: (page: string, query?: Query) => string;
 }
@@ -27,6 +29,7 @@ export function scopeOf(status: Scope["status"], asked: string | undefined): Sco
     source,
     sources,
     newest: (source === "local" ? project : instance)?.newest ?? null,
+    isInForce: (run) => run.listing === "local" || JSON.stringify(run.method) === JSON.stringify(instance?.method),
     link: (page, query) => pageAddress(page, { source: sources.length > 1 ? source : undefined, ...query }),
   };
 }

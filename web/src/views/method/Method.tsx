@@ -6,7 +6,7 @@ import * as requests from "@/api/requests";
 import type { Schemas } from "@/api/types";
 import { Synthetic } from "@/frame/ChosenRun";
 import { useScope } from "@/frame/scope";
-import { Provenance } from "@/ui/Downloads";
+import { type Flat, Provenance } from "@/ui/Downloads";
 import { UNKNOWN, whole } from "@/ui/format";
 import { Load } from "@/ui/Load";
 import { Empty } from "@/ui/Notice";
@@ -56,7 +56,7 @@ function Page({
 }): ReactNode {
   const rows = Object.entries(prices);
   const rates = Object.entries(RATES) as [keyof typeof RATES, string][];
-  const flat = ([model, price]: (typeof rows)[number]) => ({
+  const flat = ([model, price]: (typeof rows)[number]): Flat => ({
     model,
     date: price.date,
     ...Object.fromEntries(rates.map(([key]) => [`${key}_usd`, price[key] / MICRO])),

@@ -28,9 +28,8 @@ export function RunView(): ReactNode {
 }
 
 function Loaded({ scores: { run, configs } }: { scores: Scores }): ReactNode {
-  const { link, status } = useScope();
-  const isInForce = run.listing === "local" || JSON.stringify(run.method) === JSON.stringify(status.instance?.method);
-  const hasScores = configs.length > 0 && isInForce;
+  const { link, isInForce } = useScope();
+  const hasScores = configs.length > 0 && isInForce(run);
   const isRanked = run.listing === "local" || (run.listing === "official" && run.state === "trusted_verified");
   const ids = (isRanked ? byRank(configs) : configs).map((config) => config.id);
   return (
@@ -50,7 +49,7 @@ function Loaded({ scores: { run, configs } }: { scores: Scores }): ReactNode {
           It counts for no ranking or trend. {run.withdrawal}
         </Notice>
       )}
-      {!isInForce && (
+      {!isInForce(run) && (
         <Notice tone="info" title="It has another method than the one in force, so its scores are not shown." />
       )}
       <Chain run={run} />

@@ -27,11 +27,9 @@ const TALLEST_PX = 15_000_000;
 const SETTLE_MS = 40;
 
 export function Transcripts({ run, attempts }: { run: string; attempts: Schemas["AttemptDetail"][] }): ReactNode {
-  const ofAttempt = (attempt: Schemas["AttemptDetail"], index: number) =>
-    STREAMS.flatMap(([key, name]) =>
-      attempt[key]?.bytes ? [[`Attempt ${index + 1}: ${name}`, attempt[key]] as const] : [],
-    );
-  const streams = new Map<string, Schemas["Excerpt"]>(attempts.map(ofAttempt).reverse().flat());
+  const ofAttempt = (attempt: Schemas["AttemptDetail"], index: number): [string, Schemas["Excerpt"]][] =>
+    STREAMS.flatMap(([key, name]) => (attempt[key]?.bytes ? [[`Attempt ${index + 1}: ${name}`, attempt[key]]] : []));
+  const streams = new Map(attempts.map(ofAttempt).reverse().flat());
   const name = useChoice("stream", [...streams.keys()], [...streams.keys()][0] ?? "");
   const stream = streams.get(name);
   if (!stream) return <Empty title="The agent wrote nothing" />;

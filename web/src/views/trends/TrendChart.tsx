@@ -5,6 +5,7 @@ import type { Schemas } from "@/api/types";
 import { Chart } from "@/charts/Chart";
 import { type Look, scale, tooltip } from "@/charts/style";
 import { useScope } from "@/frame/scope";
+import type { Flat } from "@/ui/Downloads";
 import { counted, type Format, moment, range } from "@/ui/format";
 import { Empty } from "@/ui/Notice";
 import { Legend, Panel } from "@/ui/Panel";
@@ -96,9 +97,9 @@ export function TrendChart({ measure, slots, config, others, drift, versions }: 
     return {
       grid: { left: 0, right: 24, top: band ? 22 : 8, bottom: 0 },
       xAxis: {
-        ...scale(look, "", tick),
+        axisTick: { show: false },
+        axisLabel: { color: look.faint, formatter: tick, hideOverlap: true },
         type: "time",
-        splitLine: { show: false },
         axisLine: { lineStyle: { color: look.line } },
         splitNumber: look.width / 130,
       },
@@ -155,7 +156,7 @@ export function TrendChart({ measure, slots, config, others, drift, versions }: 
     { heading: "Events", kind: "text", show: (slot) => events(slot).join(". ") },
   ];
   const fields = band ? [field, band[0], band[1]] : [field];
-  const download = () =>
+  const download = (): Flat[] =>
     [config, ...others].flatMap((id) =>
       slots.map((slot) => ({
         config: id,
