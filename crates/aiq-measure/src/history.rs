@@ -44,7 +44,10 @@ impl History {
         let mut starts: BTreeSet<_> = runs.iter().map(|run| run.started_at).collect();
         let (alike, unlike): (Vec<_>, Vec<_>) =
             imported.iter().partition(|it| it.table.origin == origin && starts.insert(it.started_at));
-        alike.into_iter().for_each(|it| add_imported(&mut builder, it));
+        for imported in alike {
+            add_imported(&mut builder, imported);
+            notes.extend_from_slice(&imported.notes);
+        }
         if !unlike.is_empty() {
             let runs = counted(unlike.len(), "imported run");
             notes.push(format!("left out {runs} that repeat another run, or cannot be pooled with the rest"));

@@ -14,6 +14,8 @@ pub struct Imported {
     pub started_at: Time,
     pub method: Method,
     pub table: Table,
+    /// What reading passed over, and why.
+    pub notes: Vec<String>,
 }
 
 impl Imported {
@@ -32,7 +34,7 @@ impl Imported {
     }
 
     pub fn read(id: RunId, file: &Path) -> Result<Self> {
-        let (table, name) = (results::read_file(file)?.table, file.display());
+        let (results::Results { table, notes }, name) = (results::read_file(file)?, file.display());
         let help = "import one run a file, as `aiq export RUN --format csv` writes it";
         let Some(method) = table.origin.method else {
             bail!(help = help, "{name} has no `aiq_method`, so its scores cannot be set beside others")
@@ -41,7 +43,7 @@ impl Imported {
         let Some(started_at) = drift::plain_time(&slot.id).map(Time) else {
             bail!(help = help, "{name}: the slot {:?} is not a time such as 2026-08-12T03:00Z", slot.id)
         };
-        Ok(Self { id, started_at, method, table })
+        Ok(Self { id, started_at, method, table, notes })
     }
 
     /// A file's own word cannot make a run Official, and it names no bank.

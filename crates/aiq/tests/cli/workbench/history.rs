@@ -61,6 +61,10 @@ fn an_exported_run_joins_the_history_once_and_a_bad_one_is_named() {
     project.aiq(&["drift"]).exits(2).says("plain.csv has no `aiq_method`");
     let problems = served.web.get("status")["project"]["problems"].to_string();
     assert!(problems.contains("again repeats a run") && problems.contains("plain.csv has no"), "{problems}");
-    project.write(".aiq/imported/plain.csv", at("2026-01-03"));
+    project.write(
+        ".aiq/imported/plain.csv",
+        at("2026-01-03").replace("wall_ms", "y").replace("\"status\"", "wall_ms"),
+    );
+    project.aiq(&["drift"]).exits(0).says("so the column `wall_ms` is left out");
     assert_eq!(served.web.get("local/trends")["drift"]["slots"], 4);
 }
