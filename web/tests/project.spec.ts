@@ -13,7 +13,7 @@ test("names stay text on pages, in tooltips and in spreadsheets", async ({ page 
   await visit(page, "");
   const chart = page.locator(".chart");
   await expect(chart.locator("svg")).toContainText(formula);
-  await chart.locator("svg").getByText("100.0").hover({ force: true });
+  await chart.locator("svg path[transform^=matrix]").first().hover();
   await expect(chart.locator(".tooltip > :first-child")).toHaveText(markup);
   await expect(page.locator("img")).toHaveCount(0);
   expect(await download(page, "CSV", "Leaderboard")).toContain(`"'${formula}"`);

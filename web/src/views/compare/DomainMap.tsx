@@ -41,7 +41,7 @@ export function DomainMap({ configs }: { configs: Config[] }): ReactNode {
               lineHeight: 14,
               formatter: (domain: string) => domain.replace("-", "-\n"),
             }
-          : { color: look.ink, interval: 0, fontSize: 11, rotate: 90, align: "left" },
+          : { color: look.ink, interval: 0, fontSize: 11, rotate: 90 },
       },
       yAxis: { ...names(look, ids), splitArea: { show: false } },
       visualMap: { show: false, min: 0, max: 100, inRange: { color: [look["heat-low"], look["heat-high"]] } },

@@ -54,9 +54,10 @@ export function Conclusion({ scores: { run, configs, conclusion } }: { scores: S
     return (
       <Card title={title}>
         <p className={config ? "answer" : "answer faint"}>{config?.id ?? UNKNOWN}</p>
+        {config && <p>{spent(config)}</p>}
         {config && (
-          <p>
-            {spent(config)}, at {name === "AIQ" ? name : "quality"} {points(score(config))}
+          <p className="faint">
+            {name} {points(score(config))}
           </p>
         )}
         {unknown > 0 && <p className="faint">Not known for {counted(unknown, "configuration")} of the best.</p>}
@@ -78,7 +79,11 @@ export function Conclusion({ scores: { run, configs, conclusion } }: { scores: S
             <p className="faint">This run cannot show that any other is better. More repeats narrow the tie.</p>
           )}
         </Card>
-        {pick("Cheapest of the best", standings?.cost, (config) => `${cost(config.cost_range_usd)} estimated`)}
+        {pick(
+          "Cheapest of the best",
+          standings?.cost,
+          (config) => `${cost(config.cost_range_usd)}, estimated at API prices`,
+        )}
         {pick("Fastest of the best", standings?.time, (config) => `${duration(config.wall_ms)} of agent time`)}
         {run.run === newest && (
           <Load request={requests.alarms(source)} what="alarms">

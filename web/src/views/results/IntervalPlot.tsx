@@ -18,9 +18,18 @@ export function IntervalPlot({ configs, best }: { configs: Config[]; best: strin
   if (!first || !last) return null;
 
   const draw = (look: Look): EChartsOption => ({
-    grid: { left: nameWidth(look, ids) + 12, right: 16, top: 8, bottom: 44, outerBoundsMode: "none" },
+    grid: { left: nameWidth(look, ids) + 12, right: 44, top: 8, bottom: 44, outerBoundsMode: "none" },
     xAxis: scale(look, name),
-    yAxis: names(look, ids),
+    yAxis: [
+      names(look, ids),
+      {
+        ...names(
+          look,
+          ranked.map((config) => points(score(config))),
+        ),
+        splitArea: { show: false },
+      },
+    ],
     tooltip: tooltip(look, (index) => {
       const config = ranked[index] ?? first;
       const [low, high] = interval(config);
@@ -38,10 +47,8 @@ export function IntervalPlot({ configs, best }: { configs: Config[]; best: strin
         type: "scatter",
         z: 4,
         symbolSize: 10,
-        label: { show: true, position: "top", distance: 3, fontSize: 10, color: look.faint },
         data: ranked.map((config, row) => ({
           value: [score(config), row],
-          label: { formatter: () => points(score(config)) },
           itemStyle: best.includes(config.id)
             ? { color: look.accent, opacity: 1 }
             : { color: look.surface, borderColor: look.faint, borderWidth: 1.5, opacity: 1 },
@@ -51,10 +58,7 @@ export function IntervalPlot({ configs, best }: { configs: Config[]; best: strin
   });
   const ends = `from ${first.id} at ${points(score(first))} to ${last.id} at ${points(score(last))}`;
   return (
-    <Panel
-      title={`${name} by rank`}
-      note={`${explanation} Ties come from tests paired by task, which can part two configurations whose bars overlap.`}
-    >
+    <Panel title={`${name} by rank`} note={`${explanation} Ties come from paired tests, not from overlapping bars.`}>
       <Legend
         items={[
           ["dot", best.length > 1 ? "Tied for best" : "Best"],
@@ -63,7 +67,7 @@ export function IntervalPlot({ configs, best }: { configs: Config[]; best: strin
         ]}
       />
       <Chart
-        height={28 * ranked.length + 56}
+        height={24 * ranked.length + 56}
         draw={draw}
         description={`${name} with its ${intervalName.toLowerCase()}, ${ends}. The leaderboard below has every figure.`}
       />

@@ -13,8 +13,9 @@ import { type Alarm, byUrgency, change, levels } from "../alarms";
 const NOTE =
   "Over the whole history. Chance raises about one strong alarm a year in each measure and direction, and about one weak alarm for each configuration. Levels are those of one task, and times are UTC.";
 
-function domains(alarm: Alarm): string {
-  return alarm.domains.map(({ domain }) => domain).join(", ");
+function domains(alarm: Alarm, most = Infinity): string {
+  const names = alarm.domains.map(({ domain }) => domain);
+  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 }
 
 export function AlarmList({ drift: { alarms, times } }: { drift: Schemas["Alarms"] }): ReactNode {
@@ -57,7 +58,7 @@ export function AlarmList({ drift: { alarms, times } }: { drift: Schemas["Alarms
             kind: "text",
             show: (it) => (it.executable_changed === null ? UNKNOWN : it.executable_changed ? "changed" : "same"),
           },
-          { heading: "Domains that moved", kind: "prose", show: domains },
+          { heading: "Domains that moved", kind: "prose", show: (it) => domains(it, 2) },
         ]}
       />
     </Panel>
