@@ -111,6 +111,7 @@ fn history_pools_only_what_belongs_together() {
         "left out 1 run on another corpus or method than the newest",
         "left out 1 run with adaptively chosen tasks",
         "left @poor out of 1 run in which that id had another agent, model or settings",
+        "left out 58 imported runs that repeat another run, or cannot be pooled with the rest",
         "the bank is for practice only; it failed floor, ceiling",
     ];
     assert_eq!(scores["notes"], json!(notes));
