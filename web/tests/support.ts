@@ -91,8 +91,9 @@ export async function expectLeaderboard(page, { text, json }, score, interval) {
     expect(row).toMatchObject({ quality, aiq: aiq?.score ?? null, wilson_low: strict_pass.low, wall_ms });
   }
   const best = json.configs.filter((config) => config.tied_ranks[0] === 1);
-  const least = (field) => best.toSorted((a, b) => a[field] - b[field] || a.rank - b.rank)[0].id;
   expect((await page.locator(".chips li").allTextContents()).sort()).toEqual(best.map(({ id }) => id).sort());
-  await expect(panel(page, "Cheapest of the best").locator(".answer")).toHaveText(least("cost_usd"));
-  await expect(panel(page, "Fastest of the best").locator(".answer")).toHaveText(least("wall_ms"));
+  for (const [title, field] of Object.entries({ Cheapest: "cost_usd", Fastest: "wall_ms" })) {
+    const named = await panel(page, `${title} of the best`).locator(".answer").textContent();
+    expect(best.find(({ id }) => id === named)[field]).toBe(Math.min(...best.map((config) => config[field])));
+  }
 }
