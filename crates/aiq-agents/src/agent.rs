@@ -4,10 +4,13 @@ use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use aiq_evidence::{AgentKind, AtPath, Configuration, Exit, SandboxMode};
+use aiq_evidence::{AgentKind, AtPath, Availability, Configuration, Exit, SandboxMode, SpeedMode};
 use miette::{Result, WrapErr, bail};
 
 use crate::{Spec, claude, codex, command, gemini};
+
+/// Runs a free command in the room.
+pub type Run<'a> = dyn Fn(&Launch) -> Result<Output> + 'a;
 
 /// One configuration, ready to be started any number of times at once.
 pub trait Agent: Send + Sync {
@@ -23,10 +26,18 @@ pub trait Agent: Send + Sync {
     /// Writes the agent's settings into a fresh room and says how to start it. The prompt goes to standard input.
     fn launch(&self, places: &Places) -> Result<Launch>;
 
-    /// Why the agent's catalog rules this model or effort out. `run` runs a free command in the room.
-    fn refusal(&self, _places: &Places, _run: &dyn Fn(&Launch) -> Result<Output>) -> Result<Option<String>> {
+    /// Why the agent's catalog rules this model or effort out.
+    fn refusal(&self, _places: &Places, _run: &Run) -> Result<Option<String>> {
         Ok(None)
     }
+
+    /// Whether the agent's catalog offers this configuration in a mode.
+    fn availability(&self, mode: SpeedMode, _places: &Places, _run: &Run) -> Result<Availability> {
+        Ok(if mode == SpeedMode::Normal { Availability::Available } else { Availability::Unsupported })
+    }
+
+    /// Makes every later launch ask for an available mode, whatever the configuration's settings say.
+    fn set_mode(&mut self, _mode: SpeedMode) {}
 
     /// Copies the agent's own record of an attempt, and tells whether there was one.
     fn log(&self, _places: &Places, _to: &mut dyn Write) -> io::Result<bool> {

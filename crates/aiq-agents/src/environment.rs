@@ -4,6 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+pub use aiq_evidence::secret::variable as value;
 use miette::{Result, miette};
 use url::Url;
 
@@ -61,10 +62,6 @@ pub fn network() -> Launch {
     launch
 }
 
-pub fn value(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.trim().is_empty())
-}
-
 /// A variable that the configuration names.
 pub fn required(spec: &Spec, name: &str) -> Result<String> {
     env::var(name).map_err(|_| unset(spec, name))
@@ -86,6 +83,11 @@ pub fn screen(launch: &mut Launch, name: &str, value: &str) {
     if let Some(secret) = secret_part(name, value) {
         keep_secret(launch, &secret);
     }
+}
+
+/// A proxy's password is not one, since every step that uses the network needs it.
+pub fn is_credential(name: &str) -> bool {
+    !PROXIES.contains(&name) && value(name).is_some_and(|value| secret_part(name, &value).is_some())
 }
 
 fn pass(launch: &mut Launch, name: &str, value: OsString) {

@@ -19,8 +19,8 @@ mod setup;
 mod spec;
 mod transcript;
 
-pub use agent::{Agent, Launch, Output, Place, Places, official_bar, prepare};
+pub use agent::{Agent, Launch, Output, Place, Places, Run, official_bar, prepare};
 pub use matrix::{core_matrix, core_qualification};
-pub use prices::{Rates, prices};
+pub use prices::{Rates, credits, prices};
 pub use spec::{Spec, resolve};
 pub use transcript::{Reading, Response, STOPPED, Stream, Streams, read, read_stored, scrub};

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use aiq_evidence::json::MAX_INTEGER;
-use aiq_evidence::{Cost, LongContext, Price, Prices, Tokens};
+use aiq_evidence::{Cost, Fixed, LongContext, Price, Prices, SpeedMode, Tokens};
 use serde::Deserialize;
 
 /// One model's prices as people write them: US dollars per million tokens.
@@ -39,6 +39,19 @@ pub fn prices() -> Prices {
     let table: BTreeMap<String, Rates> =
         toml::from_str(include_str!("../data/prices.toml")).expect("a test loads the prices");
     table.into_iter().map(|(model, rates)| (model, rates.price().expect("a test loads the prices"))).collect()
+}
+
+/// An estimate of the subscription credits that a short request uses. `None` for a model that has no rate.
+pub fn credits(model: &str, mode: SpeedMode, tokens: Tokens) -> Option<Fixed> {
+    #[derive(Deserialize)]
+    struct Credits {
+        fast_multiple: f64,
+        models: BTreeMap<String, Rates>,
+    }
+    let table: Credits = toml::from_str(include_str!("../data/credits.toml")).expect("a test loads them");
+    let billionths = charge(&table.models.get(model)?.price().ok()?, tokens, None) as f64;
+    let multiple = if mode == SpeedMode::Fast { table.fast_multiple } else { 1.0 };
+    Some(Fixed((billionths * multiple).min(MAX_INTEGER as f64).round() as i64))
 }
 
 /// The cost of one request.

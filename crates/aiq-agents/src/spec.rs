@@ -1,10 +1,10 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use aiq_evidence::{AgentKind, ConfigId, Configuration, Role};
+use aiq_evidence::{AgentKind, ConfigId, Configuration, secret};
 use url::Url;
 
-use crate::settings;
+use crate::{claude, environment, settings};
 
 /// Variables that give each cell its own folders.
 const ROOM_VARIABLES: [&str; 7] =
@@ -73,10 +73,7 @@ impl Spec {
                     key,
                     format!("`{key}` takes the name of a variable, such as MY_KEY, not its value"),
                 ));
-            } else if name.starts_with("AIQ_S3_")
-                || name == "AIQ_DATABASE_URL"
-                || Role::ALL.iter().any(|role| role.token_variable() == *name)
-            {
+            } else if secret::is_own(name) {
                 found.push((
                     key,
                     format!("{name} cannot be passed through: no agent may hold AIQ's own secrets"),
@@ -87,6 +84,13 @@ impl Spec {
         }
         found.extend(self.missing_files());
         found
+    }
+
+    /// The variables that hold this configuration's credentials now.
+    pub fn credentials(&self) -> impl Iterator<Item = &str> {
+        let named =
+            self.api_key_env.iter().chain(self.env.iter().filter(|name| environment::is_credential(name)));
+        named.map(String::as_str).chain((self.kind == AgentKind::Claude).then_some(claude::TOKEN_VARIABLE))
     }
 
     fn misplaced_keys(&self) -> Mistakes {

@@ -1,5 +1,6 @@
 //! Calls a gateway as one role. Every call can be repeated, so each is tried again after a passing fault.
 
+mod address;
 mod publisher;
 
 use std::fs::File;
@@ -8,15 +9,17 @@ use std::time::Duration;
 
 use aiq_evidence::official::{Ground, Refusal};
 use aiq_evidence::wire::{
-    Application, Claim, Due, Lease, Receipt, Refused, Registration, Release, Submission,
+    Application, Claim, Due, Lease, Listed, Receipt, Refused, Registration, Release, Submission,
 };
-use aiq_evidence::{Artifacts, Digest, Role, bundle, json};
-use miette::{IntoDiagnostic, miette};
+use aiq_evidence::{Artifacts, Class, Digest, Role, RunId, bundle, json};
+use miette::miette;
 use reqwest::blocking::{Client, RequestBuilder, Response};
 use reqwest::header::{CONTENT_TYPE, HeaderValue};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use url::{Host, Url};
+use url::Url;
 
+pub use crate::address::Address;
 pub use crate::publisher::Publisher;
 
 const PAUSES: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(1500)];
@@ -52,65 +55,50 @@ pub enum Document {
     Speed,
 }
 
-/// A gateway's address, to which it is safe to send a token.
-#[derive(Clone, Debug)]
-pub struct Address(Url);
-
-impl std::str::FromStr for Address {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        let url = Url::parse(&format!("{}/", text.trim().trim_end_matches('/')));
-        let address = url.map(Self).map_err(|_| "a gateway's address begins with https://")?;
-        match address.0.scheme() {
-            _ if !address.0.username().is_empty() || address.0.query().is_some() => {
-                Err("a gateway's address has no login or query")
-            }
-            "https" => Ok(address),
-            "http" if address.is_loopback() => Ok(address),
-            _ => Err(
-                "a gateway's address begins with https://, or with http:// on loopback, since tokens go to it",
-            ),
-        }
-    }
-}
-
-impl Address {
-    fn is_loopback(&self) -> bool {
-        match self.0.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        }
-    }
-}
-
 pub struct Gateway {
     client: Client,
     address: Url,
-    token: String,
+    token: Option<String>,
 }
 
 impl Gateway {
-    /// Reads the role's token, and no other, from the environment.
-    pub fn as_role(address: &Address, role: Role) -> miette::Result<Self> {
-        let name = role.token_variable();
-        let token = std::env::var(&name).ok().filter(|token| !token.trim().is_empty());
-        let help = format!("the gateway's operator makes one with aiq db token create {role}");
-        Self::new(address, &token.ok_or_else(|| miette!(help = help, "{name} is not set"))?)
-    }
-
     pub fn new(address: &Address, token: &str) -> miette::Result<Self> {
         HeaderValue::from_str(token.trim()).map_err(|_| miette!("the token holds a control character"))?;
-        let builder = Client::builder().connect_timeout(Duration::from_secs(20)).timeout(TIMEOUT);
-        let builder = builder.redirect(reqwest::redirect::Policy::none());
-        let builder = if address.is_loopback() { builder.no_proxy() } else { builder };
-        let builder = if address.0.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
-        Ok(Self {
-            client: builder.build().into_diagnostic()?,
-            address: address.0.clone(),
-            token: token.trim().into(),
-        })
+        Ok(Self { token: Some(token.trim().into()), ..Self::public(address)? })
+    }
+
+    /// For the routes that need no token.
+    pub fn public(address: &Address) -> miette::Result<Self> {
+        Ok(Self { client: address.client(TIMEOUT)?, address: address.url().clone(), token: None })
+    }
+
+    /// The digest of the reference in force, once the gateway's store has answered.
+    pub fn reference(&self) -> Result<Option<Digest>> {
+        #[derive(Deserialize)]
+        struct Readiness {
+            reference: Option<Digest>,
+        }
+        Ok(self.get::<Readiness>("readiness")?.reference)
+    }
+
+    /// Asks whether the gateway takes this token for the role.
+    pub fn check_token(&self, role: Role) -> Result<()> {
+        self.get::<Role>(&format!("tokens/{role}")).map(drop)
+    }
+
+    /// `None` if the gateway does not know the run.
+    pub fn listed(&self, run: &RunId, class: Class) -> Result<Option<Listed>> {
+        let listing = if class == Class::Calibration { "calibration/" } else { "" };
+        match self.get(&format!("{listing}runs/{run}")) {
+            Err(Error::Refused(Refusal { code: Ground::NotFound, .. })) => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
+    /// A signed file that is public, byte for byte.
+    pub fn evidence(&self, digest: Digest) -> Result<Vec<u8>> {
+        let request = || Ok(self.client.get(self.url(&format!("evidence/{digest}"))));
+        Ok(self.exchange(request, |response| response.bytes().map_err(unreachable))?.into())
     }
 
     pub fn register(&self, application: &Application) -> Result<Registration> {
@@ -171,7 +159,7 @@ impl Gateway {
     }
 
     pub fn due(&self) -> Result<Vec<Due>> {
-        self.exchange(|| Ok(self.client.get(self.url("publications/due"))), document)
+        self.get("publications/due")
     }
 
     pub fn send(&self, kind: Document, envelope: &[u8]) -> Result<Receipt> {
@@ -183,6 +171,10 @@ impl Gateway {
             Document::Speed => "speed",
         };
         self.post(path, envelope)
+    }
+
+    fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        self.exchange(|| Ok(self.client.get(self.url(path))), document)
     }
 
     fn post<T: DeserializeOwned>(&self, path: &str, body: &[u8]) -> Result<T> {
@@ -201,7 +193,8 @@ impl Gateway {
     ) -> Result<T> {
         let mut pauses = PAUSES.into_iter();
         loop {
-            let response = request()?.bearer_auth(&self.token).send().map_err(unreachable);
+            let response =
+                self.token.iter().fold(request()?, RequestBuilder::bearer_auth).send().map_err(unreachable);
             match (response.and_then(accepted).and_then(&read), pauses.next()) {
                 (Err(Error::Unreachable(_)), Some(pause)) => std::thread::sleep(pause),
                 (result, _) => return result,

@@ -42,12 +42,19 @@ impl Artifacts {
 
     pub fn open(&self, digest: Digest) -> Result<File> {
         let path = self.path(digest);
-        File::open(&path).at(&path)
+        File::open(&path).or_else(|error| self.require_kept().and(Err(error).at(&path)))
     }
 
     pub fn read(&self, digest: Digest) -> Result<Vec<u8>> {
         let path = self.path(digest);
-        fs::read(&path).at(&path)
+        fs::read(&path).or_else(|error| self.require_kept().and(Err(error).at(&path)))
+    }
+
+    pub fn require_kept(&self) -> Result<()> {
+        let help =
+            "a scheduled Official run drops its artifacts once they are published; its gateway has them";
+        miette::ensure!(self.folder.exists(), help = help, "{} does not exist", self.folder.display());
+        Ok(())
     }
 
     pub fn read_json<T: DeserializeOwned>(&self, digest: Digest) -> Result<T> {

@@ -1,6 +1,8 @@
+use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::fs::{self, DirBuilder};
 use std::io::ErrorKind;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -13,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::json::{self, Version};
 use crate::official::Reference;
-use crate::{AtPath, Digest, durable};
+use crate::{AtPath, Digest, durable, secret};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -29,6 +31,11 @@ impl Role {
     /// The variable that holds the role's token for the gateway.
     pub fn token_variable(self) -> String {
         format!("AIQ_{}_TOKEN", self.to_string().to_uppercase())
+    }
+
+    /// The variable that holds the role's signing key, in place of its file.
+    pub fn key_variable(self) -> String {
+        format!("AIQ_{}_KEY", self.to_string().to_uppercase())
     }
 }
 
@@ -93,15 +100,14 @@ impl PrivateKey {
 
     /// Reads a PKCS #8 file that only its owner can read.
     pub fn load(path: &Path) -> Result<Self> {
-        let shown = path.display();
-        if fs::metadata(path).at(path)?.permissions().mode() & 0o077 != 0 {
-            bail!(
-                help = format!("run: chmod 600 '{shown}'"),
-                "{shown}: other users can read this private key"
-            );
-        }
-        let key = SigningKey::from_pkcs8_pem(&fs::read_to_string(path).at(path)?);
-        key.map(Self).map_err(|error| miette!("{shown}: not an Ed25519 private key in PKCS #8 form: {error}"))
+        Self::parse(&secret::read_file(path)?, path.display())
+    }
+
+    /// Reads PKCS #8 in PEM form, whose line breaks may be written `\n`. `origin` names it in an error.
+    pub fn parse(text: &str, origin: impl Display) -> Result<Self> {
+        SigningKey::from_pkcs8_pem(text.replace("\\n", "\n").trim())
+            .map(Self)
+            .map_err(|error| miette!("{origin}: not an Ed25519 private key in PKCS #8 form: {error}"))
     }
 
     pub fn public(&self) -> PublicKey {
@@ -150,9 +156,8 @@ impl Keys {
     /// The role's key, made on first use.
     pub fn private(&self, role: Role) -> Result<PrivateKey> {
         let path = self.path(role);
-        if !path.exists() {
-            let folder = self.state.join("keys");
-            DirBuilder::new().recursive(true).mode(0o700).create(&folder).at(&folder)?;
+        if !path.exists() && secret::variable(&role.key_variable()).is_none() {
+            self.create_folder()?;
             // Without the public half this is PKCS #8 version 1, which OpenSSL reads too.
             let pair = KeypairBytes { secret_key: PrivateKey::generate()?.0.to_bytes(), public_key: None };
             let pem = pair.to_pkcs8_pem(LineEnding::LF).into_diagnostic()?;
@@ -166,33 +171,69 @@ impl Keys {
 
     /// The role's key, which a reference may have pinned and which is therefore never made here.
     pub fn existing(&self, role: Role) -> Result<PrivateKey> {
-        let path = self.path(role);
-        if !path.exists() {
-            bail!(help = format!("aiq operator key {role} makes one"), "{} does not exist", path.display());
-        }
-        let key = PrivateKey::load(&path)?;
-        refresh(&path.with_extension("pub"), &(String::from(key.public()) + "\n"))?;
+        let (path, name) = (self.path(role), role.key_variable());
+        let (key, public) = match secret::variable(&name) {
+            Some(text) => {
+                let key = PrivateKey::parse(&text, name)?;
+                self.create_folder()?;
+                // Beside the file's own public half, so that what either key signed stays trusted.
+                let public = path.with_extension(format!("{}.pub", key.public().id().short()));
+                (key, public)
+            }
+            None if path.exists() => (PrivateKey::load(&path)?, path.with_extension("pub")),
+            None => {
+                bail!(
+                    help = format!("aiq operator key {role} makes one"),
+                    "{} does not exist",
+                    path.display()
+                )
+            }
+        };
+        refresh(&public, &(String::from(key.public()) + "\n"))?;
         refresh(&self.trust_file(), &json::pretty(&self.trust()?))?;
         Ok(key)
     }
 
+    /// The role's token for the gateway, from its variable or else from the file beside its key.
+    pub fn token(&self, role: Role) -> Result<String> {
+        let (name, file) = (role.token_variable(), self.path(role).with_extension("token"));
+        match secret::variable(&name) {
+            Some(token) => Ok(token),
+            None if file.exists() => secret::read_file(&file),
+            None => {
+                let help = format!("the gateway's operator makes one with aiq db token create {role}");
+                bail!(help = help, "{name} is not set, and {} does not exist", file.display())
+            }
+        }
+    }
+
     /// The public halves of the keys that have been used. It reads no private key.
     pub fn trust(&self) -> Result<Trust> {
-        let public = |role| -> Result<Vec<PublicKey>> {
-            let path = Some(self.path(role).with_extension("pub")).filter(|path| path.exists());
-            let read = |path: &PathBuf| {
-                fs::read_to_string(path)
-                    .at(path)?
-                    .parse()
-                    .map_err(|error| miette!("{}: {error}", path.display()))
+        let entries = fs::read_dir(self.state.join("keys")).into_iter().flatten().flatten();
+        let files: BTreeSet<PathBuf> = entries.map(|entry| entry.path()).collect();
+        let public = |role: Role| -> Result<Vec<PublicKey>> {
+            let is_own = |path: &&PathBuf| {
+                path.file_prefix().is_some_and(|prefix| *prefix == *role.to_string())
+                    && path.extension().is_some_and(|extension| extension == "pub")
             };
-            path.iter().map(read).collect()
+            let mut keys = Vec::new();
+            for path in files.iter().filter(is_own) {
+                let key = fs::read_to_string(path).at(path)?.parse();
+                let key = key.map_err(|error| miette!("{}: {error}", path.display()))?;
+                keys.extend((!keys.contains(&key)).then_some(key));
+            }
+            Ok(keys)
         };
         Ok(Trust { version: Version, runners: public(Role::Runner)?, verifiers: public(Role::Verifier)? })
     }
 
     pub fn path(&self, role: Role) -> PathBuf {
         self.state.join("keys").join(format!("{role}.key"))
+    }
+
+    fn create_folder(&self) -> Result<()> {
+        let folder = self.state.join("keys");
+        DirBuilder::new().recursive(true).mode(0o700).create(&folder).at(&folder)
     }
 }
 

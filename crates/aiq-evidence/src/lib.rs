@@ -3,6 +3,7 @@
 //! Signed documents hold no floating-point number, so a package made on one machine replays on any other.
 
 mod aggregate;
+pub mod alerts;
 mod artifacts;
 mod attempt;
 mod attestation;
@@ -25,6 +26,7 @@ mod plan;
 mod problem;
 mod run;
 mod seal;
+pub mod secret;
 mod slot;
 mod speed;
 mod statement;
@@ -54,7 +56,7 @@ pub use problem::{AtPath, Problem, Problems};
 pub use run::{ARTIFACTS_FOLDER, ATTESTATION_FILE, ENVELOPE_FILE, Preflight, Run};
 pub use seal::{Catalog, CatalogTask, Reveal, Review, ReviewVerdict, Revision, Seal, SealedTask, Tool};
 pub use slot::SlotId;
-pub use speed::{Availability, Speed, SpeedMode, TimedMode, Trial};
+pub use speed::{Availability, SPEED_FILE, Speed, SpeedMode, TimedMode, Trial};
 pub use statement::{Predicate, Statement, Subject};
 pub use time::Time;
 pub use usage::{Cost, LongContext, Price, Prices, Tokens};

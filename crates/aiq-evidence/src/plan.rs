@@ -19,7 +19,16 @@ macro_rules! display_as_json {
     )*};
 }
 
-display_as_json!(Class, SandboxMode, AgentKind, crate::Status, crate::Role, crate::wire::RunState);
+display_as_json!(
+    Class,
+    SandboxMode,
+    AgentKind,
+    crate::Status,
+    crate::Role,
+    crate::SpeedMode,
+    crate::Availability,
+    crate::wire::RunState
+);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

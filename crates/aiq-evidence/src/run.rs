@@ -71,6 +71,23 @@ impl Run {
         Some(format!("not bought, since {cause} and a {} run must be complete", self.plan.class))
     }
 
+    /// Whether it is a slot's run with a cell that failed through no fault of the agent. Such a run is kept as
+    /// evidence, and is no score.
+    pub fn is_withheld(&self) -> bool {
+        let is_lost = |cell: &Cell| match cell.status {
+            Status::Scored | Status::Pending => false,
+            Status::Invalid | Status::Missing => true,
+            Status::Unsupported => self.plan.class.is_strict() || cell.answer().is_none(),
+        };
+        self.plan.slot.is_some() && self.cells.iter().any(is_lost)
+    }
+
+    /// How many cells still need a model's answer.
+    pub fn unbought(&self) -> usize {
+        let is_bought = |cell: &&Cell| cell.status != Status::Pending || cell.answer().is_some();
+        self.plan.size().saturating_sub(self.cells.iter().filter(is_bought).count())
+    }
+
     pub fn refusal(&self, config: &ConfigId) -> Option<&String> {
         self.preflights.iter().find(|preflight| preflight.config == *config)?.refusal.as_ref()
     }

@@ -108,6 +108,8 @@ pub struct Reveal {
     pub minted: Vec<TaskId>,
     /// The runs whose packages the release holds.
     pub runs: Vec<RunId>,
+    /// The published runs whose artifacts only their gateway holds.
+    pub runs_at_gateway: Vec<RunId>,
     /// The runs on this corpus that never finished, and so have no package.
     pub unfinished_runs: Vec<RunId>,
 }

@@ -40,6 +40,27 @@ pub enum RunState {
     Imported,
 }
 
+/// The part of a run's public summary that its runner follows.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Listed {
+    pub state: RunState,
+    pub chain: Vec<Filed>,
+}
+
+/// A signed file about a run.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Filed {
+    pub kind: String,
+    pub digest: Digest,
+}
+
+impl Listed {
+    /// The newest file of a kind, such as `attestation`.
+    pub fn file(&self, kind: &str) -> Option<Digest> {
+        self.chain.iter().rfind(|filed| filed.kind == kind).map(|filed| filed.digest)
+    }
+}
+
 /// Asks for a slot before anything is bought.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

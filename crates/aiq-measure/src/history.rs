@@ -67,6 +67,9 @@ impl History {
             }
         };
         keep(&mut runs, &|run| run.plan.class != Class::Synthetic, "of simulated agents");
+        let kept = runs.len();
+        runs.retain(|run| !run.is_withheld());
+        let withheld = kept - runs.len();
         let newest = *runs.last()?;
         keep(
             &mut runs,
@@ -80,6 +83,13 @@ impl History {
             &|run| run.plan.adaptive.is_none() || run.id == newest.id,
             "before the newest adaptive one",
         );
+
+        if withheld > 0 {
+            notes.push(format!(
+                "left out {} that lost cells to a failure",
+                counted(withheld, "scheduled run")
+            ));
+        }
 
         let mut current = BTreeMap::new();
         let mut replaced: BTreeMap<_, usize> = BTreeMap::new();

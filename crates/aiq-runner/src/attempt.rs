@@ -4,12 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use aiq_agents::{Agent, Launch, Places, Response, Stream, Streams};
+use aiq_agents::{Agent, Launch, Output, Places, Response, Stream, Streams};
 use aiq_evidence::{
     Answer, Artifacts, AtPath, Attempt, Configuration, Digest, Exit, Outcome, Prices, Time, Transcript,
 };
 use aiq_sandbox::{End, Finished, Network, Place, Room, Sandbox, Sealed, Secrets, Snapshot, Step};
-use miette::Result;
+use miette::{Result, bail};
 
 /// A room with an agent set up in it.
 pub struct Stage<'a> {
@@ -36,6 +36,19 @@ impl<'a> Stage<'a> {
             network: Network::On,
             ..Step::default()
         })
+    }
+
+    /// Runs a short command that calls no model, such as one that prints the agent's catalog.
+    pub fn ask(&self, launch: &Launch) -> Result<Output> {
+        let finished = self.run(launch, "")?;
+        let End::Exited(exit) = finished.end else { bail!("the agent's catalog gave {:?}", finished.end) };
+        let secrets = Secrets::new(&launch.secrets);
+        let read = |path| -> Result<Vec<u8>> {
+            let mut bytes = Vec::new();
+            File::open(path).and_then(|file| secrets.copy(file, &mut bytes)).at(path)?;
+            Ok(bytes)
+        };
+        Ok(Output { exit, stdout: read(&finished.stdout)?, stderr: read(&finished.stderr)? })
     }
 }
 

@@ -21,7 +21,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    fn new(subject: impl Into<String>, result: Result<String>) -> Self {
+    pub fn new(subject: impl Into<String>, result: Result<String>) -> Self {
         let help = result.as_ref().err().and_then(|error| error.help()).map(|help| help.to_string());
         let ok = result.is_ok();
         Self {
@@ -80,10 +80,10 @@ fn runs(project: &Project) -> Result<String> {
     let (mut finished, mut pending, mut running) = (0, 0, 0);
     for (_, stored) in project.state.runs()? {
         let stored = stored?;
-        *match (&stored.package, stored.is_running) {
-            (Some(_), _) => &mut finished,
-            (None, true) => &mut running,
-            (None, false) => &mut pending,
+        *match (stored.package.is_some() || stored.is_expired, stored.is_running) {
+            (true, _) => &mut finished,
+            (false, true) => &mut running,
+            (false, false) => &mut pending,
         } += 1;
     }
     Ok(format!("{finished} finished, {pending} waiting to be resumed, {running} held by another process"))

@@ -130,7 +130,7 @@ impl Planned {
 }
 
 /// The items that any pattern names, in their own order. A pattern that names nothing is a mistake.
-fn pick<'a, T>(
+pub(crate) fn pick<'a, T>(
     items: &'a [T],
     name: impl Fn(&T) -> &str,
     patterns: &[String],

@@ -5,10 +5,10 @@
 use std::fs;
 use std::io::Read;
 
-use aiq_agents::{Agent, Launch, Output};
+use aiq_agents::Agent;
 use aiq_evidence::{Artifacts, AtPath, Attempt, Changes, Digest, Entry, Outcome, WorkPath};
-use aiq_sandbox::{End, Sandbox, Secrets, Snapshot};
-use miette::{Result, bail, miette};
+use aiq_sandbox::{Sandbox, Snapshot};
+use miette::{Result, miette};
 use tempfile::TempDir;
 
 use crate::attempt::Stage;
@@ -19,17 +19,7 @@ pub const COMMAND: &str = "(sha256sum || shasum -a 256) < challenge.txt > marker
 /// Why the agent's own catalog rules the configuration out. It calls no model.
 pub fn catalog_refusal(sandbox: &Sandbox, agent: &dyn Agent) -> Result<Option<String>> {
     let stage = Stage::new(sandbox)?;
-    agent.refusal(&stage.places, &|launch: &Launch| {
-        let finished = stage.run(launch, "")?;
-        let End::Exited(exit) = finished.end else { bail!("the agent's catalog gave {:?}", finished.end) };
-        let secrets = Secrets::new(&launch.secrets);
-        let read = |path| -> Result<Vec<u8>> {
-            let mut bytes = Vec::new();
-            fs::File::open(path).and_then(|file| secrets.copy(file, &mut bytes)).at(path)?;
-            Ok(bytes)
-        };
-        Ok(Output { exit, stdout: read(&finished.stdout)?, stderr: read(&finished.stderr)? })
-    })
+    agent.refusal(&stage.places, &|launch| stage.ask(launch))
 }
 
 /// A workspace that holds one random file.

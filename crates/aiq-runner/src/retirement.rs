@@ -12,7 +12,7 @@ use crate::State;
 impl State {
     /// Releases a sealed corpus with the packages of every run that this project made on it.
     pub fn reveal(&self, corpus: &Corpus, out: &Path, minter: Minter) -> Result<Reveal> {
-        let (mut packages, mut unfinished) = (Vec::new(), Vec::new());
+        let (mut packages, mut at_gateway, mut unfinished) = (Vec::new(), Vec::new(), Vec::new());
         for (id, stored) in self.runs()? {
             let stored = stored
                 .wrap_err_with(|| format!("the run {id} cannot be read, and may belong in the release"))?;
@@ -21,12 +21,19 @@ impl State {
                 _ if stored.is_running => {
                     bail!(help = "let it finish, or stop it", "the run {id} is using this corpus")
                 }
+                Some(_) if stored.is_at_gateway() => at_gateway.push(stored.run.id),
                 Some(package) => packages.push((stored.run.id, package)),
                 None => unfinished.push(stored.run.id),
             }
         }
         self.create()?;
-        let runs = Runs { trust: self.keys().trust()?, packages, unfinished, mark: self.reveal_mark(corpus) };
+        let runs = Runs {
+            trust: self.keys().trust()?,
+            packages,
+            at_gateway,
+            unfinished,
+            mark: self.reveal_mark(corpus),
+        };
         sealing::reveal(corpus, runs, out, minter)
     }
 

@@ -8,7 +8,8 @@ use aiq_evidence::json::Version;
 use aiq_evidence::official::{Ground, Permit, Standing};
 use aiq_evidence::wire::Application;
 use aiq_evidence::{
-    ARTIFACTS_FOLDER, AgentKind, Artifacts, AtPath, Class, Plan, Role, RunId, Status, Time, durable,
+    ARTIFACTS_FOLDER, AgentKind, Artifacts, AtPath, Class, Plan, Role, RunId, SlotId, Status, Time, durable,
+    insist,
 };
 use aiq_sandbox::Sandbox;
 use aiq_tasks::Corpus;
@@ -17,8 +18,8 @@ use miette::{Result, WrapErr, bail, miette};
 use crate::journal::{JOURNAL_FILE, Journal};
 use crate::ledger::Beginning;
 use crate::official::{Copies, Receipts, Step};
-use crate::state::{PACKAGE_FOLDER, WORK_FOLDER};
-use crate::{Control, Planned, Project, Selection, State};
+use crate::state::{EXPIRED_FILE, PACKAGE_FOLDER, WORK_FOLDER};
+use crate::{Control, Planned, Project, Selection, SlotRun, State};
 
 /// The unfinished runs of a project, as one plan sees them.
 #[derive(Debug, Default)]
@@ -31,7 +32,7 @@ pub struct Resumable {
 impl Resumable {
     pub fn find(state: &State, plan: &Plan) -> Result<Self> {
         let (mut found, digest) = (Self::default(), plan.digest());
-        for folder in state.run_folders()? {
+        for folder in state.run_folders()?.into_iter().filter(|it| !it.join(EXPIRED_FILE).exists()) {
             let journal = folder.join(JOURNAL_FILE);
             let id = RunId::new(folder.file_name().unwrap_or_default().to_string_lossy());
             match Journal::plan_digest(&journal) {
@@ -118,6 +119,9 @@ impl Session {
                 folder.display()
             );
         }
+        if folder.join(EXPIRED_FILE).exists() {
+            bail!("the run at {} expired with its slot, and buys nothing more", folder.display());
+        }
         Ok(Self {
             resumable: Resumable::default(),
             journal: Journal::open(&folder.join(JOURNAL_FILE))?,
@@ -127,13 +131,20 @@ impl Session {
 
     /// The run's own plan, made again from the project as it is now, with its agents ready to start.
     pub fn replan(&self, project: Project, corpus: Corpus, control: &Control) -> Result<(Planned, Sandbox)> {
-        let Plan { class, repeats, slot, .. } = self.journal.ledger().run().plan;
+        let plan = self.journal.ledger().run().plan.clone();
         let qualifier = self.permit().and_then(|permit| permit.purpose.qualifier());
-        let planned = Planned::new(
-            project,
-            corpus,
-            &Selection { repeats, slot, qualifier, ..Selection::everything(class) },
-        )?;
+        let mut selection = Selection {
+            repeats: plan.repeats,
+            slot: plan.slot,
+            qualifier,
+            ..Selection::everything(plan.class)
+        };
+        if !plan.class.is_strict() {
+            selection.only = plan.configs.iter().map(|config| config.id.to_string()).collect();
+            selection.tasks = plan.tasks.iter().map(|task| task.id.to_string()).collect();
+        }
+        let planned = Planned::new(Project { jobs: control.jobs, ..project }, corpus, &selection)?;
+        insist!(planned.plan == plan, WrongPermit, "the plan has changed since the run was admitted");
         let sandbox = planned.project.sandbox(&planned.corpus)?;
         planned.check_ready(&sandbox, control, Some(&self.journal))?;
         Ok((planned, sandbox))
@@ -143,6 +154,7 @@ impl Session {
         let state = &planned.project.state;
         let is_official = planned.plan.class == Class::Official;
         let gateway = is_official.then(|| planned.project.gateway(Role::Runner)).transpose()?;
+        planned.plan.slot.map_or(Ok(()), |slot| SlotRun::require_free(state, slot, &planned.plan))?;
         let held = state.lock()?;
         let resumable = Resumable::find(state, &planned.plan)?;
         let resumed = resumable.same_plan.as_ref().map(|id| state.runs_folder().join(id.as_str()));
@@ -172,6 +184,10 @@ impl Session {
 
     pub fn id(&self) -> RunId {
         self.journal.ledger().run().id.clone()
+    }
+
+    pub fn slot(&self) -> Option<SlotId> {
+        self.journal.ledger().run().plan.slot
     }
 
     pub fn permit(&self) -> Option<Permit> {

@@ -16,6 +16,8 @@ use crate::package;
 
 pub(crate) const WORK_FOLDER: &str = "work";
 pub(crate) const PACKAGE_FOLDER: &str = "package";
+/// An empty file in the folder of a run that has expired.
+pub(crate) const EXPIRED_FILE: &str = "expired";
 
 #[derive(Clone, Debug)]
 pub struct State {
@@ -28,9 +30,20 @@ pub struct StoredRun {
     pub artifacts: Artifacts,
     /// Null while cells are pending.
     pub package: Option<PathBuf>,
+    /// Of the package's envelope.
+    pub digest: Option<Digest>,
     /// With its file, if one of this project's verifier keys attested exactly this package.
     pub attestation: Option<(Attestation, PathBuf)>,
     pub is_running: bool,
+    /// Whether its slot ended before it did, so that it is never resumed.
+    pub is_expired: bool,
+}
+
+impl StoredRun {
+    /// Whether its artifacts were left to the gateway that published it.
+    pub fn is_at_gateway(&self) -> bool {
+        self.package.is_some() && self.run.permit.is_some() && !self.artifacts.folder().exists()
+    }
 }
 
 impl State {
@@ -112,10 +125,11 @@ impl State {
         Imported::files(&self.folder).into_iter().map(|(id, file)| Imported::read(id, &file)).collect()
     }
 
-    /// The runs that have no package yet and can be read, oldest first.
+    /// The runs that may still get a package and can be read, oldest first.
     pub fn unfinished(&self) -> Vec<StoredRun> {
         let folders = self.run_folders().unwrap_or_default().into_iter();
-        folders.filter(|it| !it.join(PACKAGE_FOLDER).exists()).filter_map(|it| self.load(&it).ok()).collect()
+        let is_open = |it: &PathBuf| !it.join(PACKAGE_FOLDER).exists() && !it.join(EXPIRED_FILE).exists();
+        folders.filter(is_open).filter_map(|it| self.load(&it).ok()).collect()
     }
 
     pub(crate) fn runs_folder(&self) -> PathBuf {
@@ -139,7 +153,7 @@ impl State {
         File::open(self.runs_folder()).and_then(|file| file.lock().map(|()| file)).at(self.runs_folder())
     }
 
-    fn load(&self, folder: &Path) -> Result<StoredRun> {
+    pub(crate) fn load(&self, folder: &Path) -> Result<StoredRun> {
         if folder.join(PACKAGE_FOLDER).exists() {
             return self.packaged(&folder.join(PACKAGE_FOLDER));
         }
@@ -147,7 +161,16 @@ impl State {
         let is_running = self.lock().map(|_held| Journal::is_in_use(&journal))?;
         let run = Journal::read(&journal)?.into_run(is_running);
         let artifacts = Artifacts::at(folder.join(WORK_FOLDER).join(ARTIFACTS_FOLDER));
-        Ok(StoredRun { run, artifacts, package: None, attestation: None, is_running })
+        let is_expired = folder.join(EXPIRED_FILE).exists();
+        Ok(StoredRun {
+            run,
+            artifacts,
+            package: None,
+            digest: None,
+            attestation: None,
+            is_running,
+            is_expired,
+        })
     }
 
     fn packaged(&self, package: &Path) -> Result<StoredRun> {
@@ -156,8 +179,10 @@ impl State {
             run,
             artifacts: Artifacts::at(package.join(ARTIFACTS_FOLDER)),
             package: Some(package.into()),
+            digest: Some(digest),
             attestation: self.attestation(package, digest),
             is_running: false,
+            is_expired: false,
         })
     }
 

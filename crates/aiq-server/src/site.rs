@@ -71,6 +71,9 @@ pub async fn write_site(settings: &Settings, project: Option<Project>, out: &Pat
         own.unfinished.clear();
         own.problems.clear();
         writer.trends("local/trends", |session, paging| project.clone().trends(session, paging)).await?;
+        writer
+            .put("local/speed", json!({"limit": SPEED_PAGE}), |_, paging| project.clone().speed(paging))
+            .await?;
         local_runs = writer.listing("local/runs", Listing::Local, &own.newest).await?;
     }
     save(&folder.join(STATUS), &json::compact(&status))?;

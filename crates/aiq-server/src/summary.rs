@@ -127,6 +127,7 @@ impl RunSummary {
 
     pub fn row(&self) -> RunRow<&Self> {
         let method = match self.listing {
+            Listing::Local if self.state == RunState::Incomplete => Digest::of(self.run.as_str()),
             Listing::Local => pool(self.method, self.class, self.extent.and_then(|extent| extent.adaptive)),
             Listing::Official | Listing::Calibration => Digest::of_json(&self.method),
         };

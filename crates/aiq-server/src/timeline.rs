@@ -68,6 +68,7 @@ impl Timeline {
 pub async fn leading(session: &mut Session) -> Result<Option<RunSummary>> {
     let runs =
         session.runs::<RunSummary>(&RunFilter::all(Listing::Local)).await?.into_iter().map(|row| row.body);
+    let runs = runs.filter(|run| run.state != RunState::Incomplete);
     Ok(runs.min_by_key(|run| (run.state == RunState::Imported, run.class == Class::Synthetic)))
 }
 

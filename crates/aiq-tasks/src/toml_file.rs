@@ -113,6 +113,27 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// One of a few words, in any letter case.
+    pub fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Option<T> {
+        self.chosen(key, &self.get::<String>(key)?, choices)
+    }
+
+    /// The same for one word of a list.
+    pub fn chosen<T: Copy>(&self, key: &str, word: &str, choices: &[(&str, T)]) -> Option<T> {
+        let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.trim()));
+        if chosen.is_none() {
+            let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
+            self.problem(key, format!("`{key}` cannot be {word:?}{}", suggestion(word, &names)));
+        }
+        chosen.map(|(_, value)| *value)
+    }
+
+    /// A whole number from 1 to `most`.
+    pub fn bounded(&self, key: &str, most: u64) -> Option<u64> {
+        let number = Some(self.get::<u64>(key)?).filter(|number| (1..=most).contains(number));
+        self.accept(key, number.ok_or_else(|| format!("`{key}` must be from 1 to {most}")))
+    }
+
     /// Checks the optional `version` key of a format whose current version is `current`.
     pub fn version(&self, current: u32) {
         if let Some(found) = self.get::<u32>("version").filter(|&found| found != current) {

@@ -73,7 +73,8 @@ export const alarms = (listing: Listing): Request<Trends> => one(under(listing, 
 /** The newest page first. */
 export const trends = (listing: Listing): Request<Trends[]> => whole(under(listing, "trends"), (all: Trends[]) => all);
 
-export const speed = (): Request<Reply<"/api/speed">> => one(["speed"], { limit: SPEED_PAGE });
+export const speed = (listing: Listing): Request<Reply<"/api/speed">> =>
+  one(listing === "local" ? ["local", "speed"] : ["speed"], { limit: SPEED_PAGE });
 
 export const cell = (run: string, position: number): Request<Reply<"/api/local/runs/{run}/cells/{position}">> =>
   opened(run, ["cells", position]);

@@ -922,6 +922,96 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/local/alerts.atom": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The observer's alerts, as a feed */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Done */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "*/*": string;
+                    };
+                };
+                /** @description Refused */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Refused"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/local/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The observer's state, for Prometheus */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Done */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "*/*": string;
+                    };
+                };
+                /** @description Refused */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Refused"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/local/runs": {
         parameters: {
             query?: never;
@@ -1290,6 +1380,54 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["RunScores"];
+                    };
+                };
+                /** @description Refused */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Refused"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/local/speed": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The project's speed trials by slot */
+        get: {
+            parameters: {
+                query?: {
+                    cursor?: string | null;
+                    limit?: number | null;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Done */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SpeedViewPage2"];
                     };
                 };
                 /** @description Refused */
@@ -2295,6 +2433,141 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tokens/publisher": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Whether the token is valid for this role */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Done */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Role"];
+                    };
+                };
+                /** @description Refused */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Refused"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tokens/runner": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Whether the token is valid for this role */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Done */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Role"];
+                    };
+                };
+                /** @description Refused */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Refused"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tokens/verifier": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Whether the token is valid for this role */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Done */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Role"];
+                    };
+                };
+                /** @description Refused */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Refused"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/trends": {
         parameters: {
             query?: never;
@@ -2999,7 +3272,7 @@ export interface components {
             /** Format: uint32 */
             weight: number;
         };
-        Ground: ("malformed" | "too_large" | "rate_limited" | "unexpected_host" | "not_found" | "no_reference" | "bad_reference" | "unknown_key" | "retired_key" | "revoked_key" | "wrong_class" | "unsandboxed" | "wrong_method" | "wrong_corpus" | "wrong_matrix" | "wrong_permit" | "wrong_bank" | "wrong_build" | "wrong_slot" | "incomplete" | "unregistered" | "revealed") | "unauthenticated" | "wrong_role" | "private" | "reused" | "conflict" | "lease_lost" | "unverified" | "unavailable";
+        Ground: ("malformed" | "too_large" | "rate_limited" | "unexpected_host" | "not_found" | "no_reference" | "bad_reference" | "unknown_key" | "retired_key" | "revoked_key" | "wrong_class" | "unsandboxed" | "wrong_method" | "wrong_corpus" | "wrong_matrix" | "wrong_permit" | "wrong_bank" | "wrong_build" | "wrong_slot" | "incomplete" | "unregistered" | "revealed") | "unauthenticated" | "wrong_role" | "private" | "too_few_workers" | "reused" | "conflict" | "lease_lost" | "unverified" | "unavailable";
         Identity: {
             key: components["schemas"]["PublicKey"];
             role: components["schemas"]["Role"];
@@ -3305,6 +3578,11 @@ export interface components {
             tasks: components["schemas"]["ListedTask"][];
             /** @constant */
             version: 1;
+            /**
+             * Format: uint32
+             * @description The fewest cells that an Official run keeps at work at once.
+             */
+            workers: number;
         };
         /** @description Why a request or a document is not accepted. */
         Refusal: {
@@ -3457,6 +3735,11 @@ export interface components {
             speed: components["schemas"]["Speed"];
         };
         SpeedViewPage: {
+            items: components["schemas"]["SpeedView"][];
+            /** @description The cursor of the next page; null on the last. */
+            next: string | null;
+        };
+        SpeedViewPage2: {
             items: components["schemas"]["SpeedView"][];
             /** @description The cursor of the next page; null on the last. */
             next: string | null;

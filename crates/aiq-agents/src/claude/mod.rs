@@ -17,7 +17,7 @@ use crate::{Agent, Launch, Output, Places, Spec, environment, executable};
 
 const KEY_VARIABLE: &str = "ANTHROPIC_API_KEY";
 /// A subscription's long-lived token. Unlike the interactive login it is never refreshed, so cells can share it.
-const TOKEN_VARIABLE: &str = "CLAUDE_CODE_OAUTH_TOKEN";
+pub const TOKEN_VARIABLE: &str = "CLAUDE_CODE_OAUTH_TOKEN";
 
 /// Settings that would change what the plan binds, or open the sandbox.
 pub const OWNED_SETTINGS: &[&str] = &[

@@ -14,6 +14,13 @@ struct Model {
     visibility: String,
     #[serde(default)]
     supported_reasoning_levels: Vec<Level>,
+    #[serde(default)]
+    service_tiers: Vec<Tier>,
+}
+
+#[derive(Deserialize)]
+struct Tier {
+    id: String,
 }
 
 #[derive(Deserialize)]
@@ -22,6 +29,12 @@ struct Level {
 }
 
 impl Catalog {
+    /// On the wire, Fast is called `priority`.
+    pub fn has_fast(&self, model: &str) -> bool {
+        let tiers = self.models.iter().filter(|listed| listed.slug == model).flat_map(|it| &it.service_tiers);
+        tiers.into_iter().any(|tier| tier.id == "priority")
+    }
+
     pub fn refusal(&self, model: &str, effort: Option<&str>) -> Option<String> {
         let Some(found) = self.models.iter().find(|listed| listed.slug == model) else {
             let shown = self.models.iter().filter(|listed| listed.visibility != "hide");

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use aiq_evidence::SandboxMode;
+use aiq_evidence::{SandboxMode, SpeedMode};
 use serde_json::{Map, Value, json};
 use url::Url;
 
@@ -53,7 +53,7 @@ pub fn quiet(setup: &Setup) -> Value {
 }
 
 /// `read` is what the model's commands may read beside the system and the toolchains.
-pub fn of_cell(setup: &Setup, places: &Places, read: &[PathBuf]) -> Value {
+pub fn of_cell(setup: &Setup, places: &Places, read: &[PathBuf], mode: Option<SpeedMode>) -> Value {
     let mut defaults = quiet(setup);
     settings::merge(&mut defaults, json!({"web_search": "disabled"}));
 
@@ -72,6 +72,11 @@ pub fn of_cell(setup: &Setup, places: &Places, read: &[PathBuf]) -> Value {
     }
     if let Some(effort) = &setup.spec.effort {
         owned["model_reasoning_effort"] = effort.as_str().into();
+    }
+    if let Some(mode) = mode {
+        // Some models default to Fast, and without this feature Codex drops the tier and says nothing.
+        owned["service_tier"] = if mode == SpeedMode::Fast { "fast" } else { "default" }.into();
+        owned["features"]["fast_mode"] = true.into();
     }
     if places.sandbox == SandboxMode::Seatbelt {
         // macOS refuses a second profile inside the first.

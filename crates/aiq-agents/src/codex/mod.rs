@@ -10,7 +10,7 @@ mod stream;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use aiq_evidence::{Configuration, Exit};
+use aiq_evidence::{Availability, Configuration, Exit, SpeedMode};
 use miette::{IntoDiagnostic, Result};
 use serde_json::json;
 
@@ -21,7 +21,7 @@ use self::login::Login;
 pub use self::rollout::Rollouts;
 pub use self::stream::Stream;
 use crate::setup::Setup;
-use crate::{Agent, Launch, Output, Places, Spec, records};
+use crate::{Agent, Launch, Places, Run, Spec, records};
 
 const KEY_VARIABLE: &str = "CODEX_API_KEY";
 /// The hook gets one call as JSON. Calls can overlap, so each process has a file of its own.
@@ -31,6 +31,7 @@ pub struct Codex {
     setup: Setup,
     install: Install,
     endpoint: &'static str,
+    mode: Option<SpeedMode>,
 }
 
 impl Codex {
@@ -39,7 +40,7 @@ impl Codex {
         let by_key = spec.api_key_env.is_some() || Login::load().is_ok_and(|login| !login.is_subscription());
         let endpoint =
             if by_key { "https://api.openai.com/v1" } else { "https://chatgpt.com/backend-api/codex" };
-        Ok(Self { install: Install::of(&setup.program)?, setup, endpoint })
+        Ok(Self { install: Install::of(&setup.program)?, setup, endpoint, mode: None })
     }
 
     /// Makes the room's state folder a Codex home.
@@ -49,7 +50,7 @@ impl Codex {
         launch.args(arguments);
         launch.read.extend_from_slice(&self.install.read);
         launch.set("CODEX_HOME", &places.state.inside);
-        let config = config::of_cell(&self.setup, places, &launch.read);
+        let config = config::of_cell(&self.setup, places, &launch.read, self.mode);
         places.state.write("config.toml", toml::to_string(&config).into_diagnostic()?)?;
         if self.setup.spec.api_key_env.is_none() {
             let quiet = toml::to_string(&config::quiet(&self.setup)).into_diagnostic()?;
@@ -60,6 +61,16 @@ impl Codex {
             places.state.write("AGENTS.md", instructions)?;
         }
         Ok(launch)
+    }
+
+    /// The inner error says why Codex gave none.
+    fn catalog(&self, places: &Places, run: &Run) -> Result<Result<Catalog, String>> {
+        let output = run(&self.start(places, &["debug", "models"])?)?;
+        let catalog = serde_json::from_slice(&output.stdout).ok().filter(|_| output.exit == Exit::Code(0));
+        Ok(catalog.ok_or_else(|| {
+            let complaint = encoding_rs::UTF_8.decode(&output.stderr).0;
+            format!("`codex debug models` gave no catalog ({}): {:.600}", output.exit, complaint.trim())
+        }))
     }
 }
 
@@ -98,21 +109,23 @@ impl Agent for Codex {
         Ok(launch)
     }
 
-    fn refusal(&self, places: &Places, run: &dyn Fn(&Launch) -> Result<Output>) -> Result<Option<String>> {
-        let output = run(&self.start(places, &["debug", "models"])?)?;
-        Ok(match serde_json::from_slice::<Catalog>(&output.stdout) {
-            Ok(catalog) if output.exit == Exit::Code(0) => {
-                catalog.refusal(self.setup.model(), self.setup.spec.effort.as_deref())
-            }
-            _ => {
-                let complaint = encoding_rs::UTF_8.decode(&output.stderr).0;
-                Some(format!(
-                    "`codex debug models` gave no catalog ({}): {:.600}",
-                    output.exit,
-                    complaint.trim()
-                ))
-            }
+    fn refusal(&self, places: &Places, run: &Run) -> Result<Option<String>> {
+        let (model, effort) = (self.setup.model(), self.setup.spec.effort.as_deref());
+        Ok(self.catalog(places, run)?.map_or_else(Some, |catalog| catalog.refusal(model, effort)))
+    }
+
+    fn availability(&self, mode: SpeedMode, places: &Places, run: &Run) -> Result<Availability> {
+        let (model, effort) = (self.setup.model(), self.setup.spec.effort.as_deref());
+        Ok(match self.catalog(places, run)? {
+            Err(_) => Availability::Unavailable,
+            Ok(catalog) if catalog.refusal(model, effort).is_some() => Availability::Unsupported,
+            Ok(catalog) if mode == SpeedMode::Fast && !catalog.has_fast(model) => Availability::Unsupported,
+            Ok(_) => Availability::Available,
         })
+    }
+
+    fn set_mode(&mut self, mode: SpeedMode) {
+        self.mode = Some(mode);
     }
 
     fn log(&self, places: &Places, to: &mut dyn Write) -> io::Result<bool> {

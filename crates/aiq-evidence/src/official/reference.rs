@@ -29,6 +29,8 @@ pub struct Reference {
     /// The times of day, in UTC, at which slots begin.
     #[schemars(with = "Vec<String>")]
     pub slots: Vec<civil::Time>,
+    /// The fewest cells that an Official run keeps at work at once.
+    pub workers: u32,
     pub custody: Custody,
     /// Every key that was ever pinned.
     pub keys: Vec<Identity>,
@@ -78,6 +80,8 @@ pub struct Signed<P> {
 }
 
 impl Reference {
+    pub const DEFAULT_WORKERS: u32 = 32;
+
     pub fn load(path: &Path) -> miette::Result<Self> {
         let reference: Self = json::load(path, "a reference", "aiq operator reference writes one")?;
         reference.validate().map_err(|error| miette::miette!("{}: {error}", path.display()))?;

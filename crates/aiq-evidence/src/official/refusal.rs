@@ -39,6 +39,8 @@ pub enum Ground {
     WrongBank,
     WrongBuild,
     WrongSlot,
+    /// The plan has fewer workers than the reference requires.
+    TooFewWorkers,
     Incomplete,
     /// A cell is older than its run.
     Reused,

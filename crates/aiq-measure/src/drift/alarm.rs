@@ -9,10 +9,10 @@ use serde::Serialize;
 use super::cusum::Change;
 use super::episode::{Episode, episodes};
 use super::{Direction, Measure, Series};
-use crate::Table;
 use crate::distribution::holm;
 use crate::paired::{self, Pair};
 use crate::quality::mean;
+use crate::{Table, some_of};
 
 /// An estimated start is often a slot or two late, so executables are compared from this much earlier.
 const START_MARGIN: usize = 2;
@@ -58,6 +58,38 @@ pub struct ExecutableChange {
     pub slot: String,
     pub from: String,
     pub to: String,
+}
+
+impl Alarm {
+    /// Such as "mean task score fell 4.2 points".
+    pub fn headline(&self) -> String {
+        let subject = match self.measure {
+            Measure::Score => "mean task score",
+            Measure::Tokens => "output tokens",
+            Measure::Time => "time",
+        };
+        let verb = if self.direction == Direction::Down { "fell" } else { "rose" };
+        format!("{subject} {verb} {:.1}{}", self.size.abs(), self.unit())
+    }
+
+    /// Which domains moved, and whether the executable changed.
+    pub fn clues(&self) -> Vec<String> {
+        let moved = |it: &DomainChange| format!("{} {:+.1}{}", it.domain, it.size, self.unit());
+        let domains: Vec<_> = self.domains.iter().map(moved).collect();
+        let domains = (!domains.is_empty()).then(|| format!("domains that moved: {}", some_of(&domains)));
+        let executable = match (&self.executable, self.executable_changed) {
+            (Some(change), _) => {
+                format!("the executable changed at {}, from {} to {}", change.slot, change.from, change.to)
+            }
+            (None, Some(_)) => "the executable did not change".into(),
+            (None, None) => "the results do not say whether the executable changed".into(),
+        };
+        domains.into_iter().chain([executable]).collect()
+    }
+
+    fn unit(&self) -> &'static str {
+        if self.measure == Measure::Score { " points" } else { "%" }
+    }
 }
 
 pub fn describe(table: &Table, series: &Series, changes: &[Change]) -> Vec<Alarm> {

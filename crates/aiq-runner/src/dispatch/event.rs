@@ -5,7 +5,7 @@ use std::ops::Add;
 use std::time::{Duration, Instant};
 
 use aiq_evidence::{Attempt, Cell, ConfigId, Cost, Run, Status, Time, Tokens};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub enum Event<'a> {
     Progress(&'a Progress),
@@ -19,7 +19,7 @@ pub enum Event<'a> {
 }
 
 /// Why pending cells are not being worked on.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Hold {
     /// `until` is the reset time, where the provider named one.
@@ -44,6 +44,16 @@ pub enum Hold {
         message: String,
     },
     Interrupted,
+}
+
+impl Hold {
+    /// The earliest reset time that a provider named.
+    pub fn retry_at(holds: &[Self]) -> Option<Time> {
+        holds
+            .iter()
+            .filter_map(|hold| if let Self::Paused { until, .. } = hold { *until } else { None })
+            .min()
+    }
 }
 
 impl fmt::Display for Hold {

@@ -42,6 +42,12 @@ impl Charter {
             WrongCorpus,
             "the corpus has another seal than the reference's"
         );
+        let (jobs, workers) = (planned.project.jobs, self.reference.workers);
+        insist!(
+            self.purpose != Purpose::Official || jobs >= workers,
+            TooFewWorkers,
+            "the reference requires {workers} workers, and the run has {jobs}; set `jobs` in aiq.toml"
+        );
         let bank = planned.project.bank.as_ref().filter(|_| self.purpose == Purpose::Official);
         bank.map_or(Ok(()), |file| self.check_admitted(file))
     }

@@ -2,11 +2,13 @@
 
 mod canaries;
 mod charter;
+mod checkout;
 mod executables;
 mod pinning;
 mod receipts;
 
 pub use charter::Charter;
+pub use checkout::Checkout;
 pub(crate) use executables::Copies;
 pub use pinning::{build_receipt, reference};
 pub(crate) use receipts::Receipts;

@@ -1,14 +1,14 @@
 //! Describes a project and a build, for others to hold runs to.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use aiq_evidence::json::Version;
 use aiq_evidence::official::{BuildReceipt, Custody, ListedTask, Reference};
-use aiq_evidence::{AtPath, ConfigId, Digest, Executable, Method, Revision};
+use aiq_evidence::{AtPath, ConfigId, Digest, Executable, Method};
 use aiq_tasks::Corpus;
-use miette::{Result, bail, miette};
+use miette::Result;
 
+use super::Checkout;
 use crate::Project;
 
 /// The project's sealed corpus, matrix and schedule, with no keys yet. No `qualification` means the default one.
@@ -30,6 +30,7 @@ pub fn reference(project: &Project, corpus: &Corpus, qualification: Vec<ConfigId
             qualification
         },
         slots,
+        workers: Reference::DEFAULT_WORKERS,
         custody: Custody::OneOperator,
         keys: Vec::new(),
     })
@@ -37,31 +38,12 @@ pub fn reference(project: &Project, corpus: &Corpus, qualification: Vec<ConfigId
 
 /// Of a clean checkout, this `aiq`, and any other executables built from it.
 pub fn build_receipt(source: &Path, others: &[PathBuf]) -> Result<BuildReceipt> {
-    let git = |arguments: &[&str]| -> Result<String> {
-        let output = Command::new("git").arg("-C").arg(source).args(arguments).output().at("git")?;
-        if !output.status.success() {
-            bail!("{}: {}", source.display(), String::from_utf8_lossy(&output.stderr).trim());
-        }
-        Ok(String::from_utf8_lossy(&output.stdout).into())
-    };
-    if !git(&["status", "--porcelain"])?.is_empty() {
-        bail!(
-            help = "commit or remove them, and build again",
-            "{} has changes that no commit holds",
-            source.display()
-        );
-    }
-    let id = |name| git(&["rev-parse", name])?.parse::<Revision>().map_err(|error| miette!(error));
+    let (source_commit, source_tree) = Checkout(source).revision()?;
     let other = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into();
         Ok(Executable { name, sha256: Digest::of_file(path).at(path)? })
     };
     let executables =
         [Executable::current()].into_iter().chain(others.iter().map(other)).collect::<Result<_>>()?;
-    Ok(BuildReceipt {
-        version: Version,
-        source_commit: id("HEAD")?,
-        source_tree: id("HEAD^{tree}")?,
-        executables,
-    })
+    Ok(BuildReceipt { version: Version, source_commit, source_tree, executables })
 }

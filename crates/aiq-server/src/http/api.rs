@@ -1,5 +1,6 @@
 //! Adds a route to the router and to its description at once, so that the two cannot part.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use aiq_evidence::official::Ground;
@@ -8,17 +9,18 @@ use aiq_store::{Object, Result, Session};
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{FromRequestParts, RawPathParams, Request, State};
-use axum::http::header::AUTHORIZATION;
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
 use axum::http::request::Parts;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, on};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::openapi::{Access, Content, Description, Route, binary, json_of};
+use super::openapi::{Access, Content, Description, Route, binary, json_of, text};
 use super::{App, guard, reply, workbench};
 use crate::Gateway;
+use crate::public::Nothing;
 
 pub const LOCAL: &str = "/api/local";
 
@@ -125,6 +127,17 @@ impl Api {
         self.add(route, None, binary, move |(app, _, call): (Arc<App>, Parts, Call<P>)| {
             let choose = choose.clone();
             async move { reply::file(&app.gateway.store.buckets, &choose.call(call).await?).await }
+        });
+    }
+
+    /// A route that passes on a file of the observer's.
+    pub fn text(&mut self, route: Route, media_type: &'static str, file: PathBuf) {
+        self.add(route, None, text, move |_: (Arc<App>, Parts, Call<Nothing>)| {
+            let file = file.clone();
+            async move {
+                insist!(file.exists(), NotFound, "no scheduled run has woken in this project yet");
+                Ok(([(CONTENT_TYPE, media_type)], tokio::fs::read(file).await?).into_response())
+            }
         });
     }
 

@@ -47,6 +47,10 @@ pub fn binary(_: &mut SchemaGenerator) -> Value {
     json!({BYTES: {}})
 }
 
+pub fn text(_: &mut SchemaGenerator) -> Value {
+    json!({"*/*": {"schema": {"type": "string"}}})
+}
+
 pub struct Description {
     generator: SchemaGenerator,
     paths: Value,

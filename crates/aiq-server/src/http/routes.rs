@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use aiq_evidence::Role::{self, Publisher, Runner, Verifier};
 use aiq_evidence::wire::{Application, Lease, Release};
-use aiq_evidence::{Digest, Envelope};
+use aiq_evidence::{Digest, Envelope, alerts};
 use aiq_store::{Listing, Result, SCHEMA_VERSION};
 use axum::http::Method;
 use schemars::JsonSchema;
@@ -71,6 +71,12 @@ fn public(api: &mut Api) {
     api.look(route, |(app, _): (Arc<App>, Nothing)| async move {
         Status::of(&app.gateway.store, app.local.as_deref()).await
     });
+    for role in Role::ALL {
+        let route = get(&format!("/api/tokens/{role}"), "Whether the token is valid for this role");
+        api.look(Route { access: Access::Role(role), ..route }, move |_: (Arc<App>, Nothing)| async move {
+            Ok(role)
+        });
+    }
     api.read(get("/api/leaderboard", "The newest published Official run"), rankings::leaderboard);
     api.read(get("/api/efficiency", "Time, tokens and cost in that run"), rankings::efficiency);
     api.read(
@@ -119,7 +125,14 @@ fn listing(api: &mut Api, prefix: &str, listing: Listing) {
 fn local(api: &mut Api, project: Project) {
     listing(api, LOCAL, Listing::Local);
     let route = get(&format!("{LOCAL}/trends"), "The project's figures by run, with drift alarms");
+    let (timed, folder) = (project.clone(), project.state.join(alerts::FOLDER));
     api.read(route, move |db, paging| project.clone().trends(db, paging));
+    let route = get(&format!("{LOCAL}/speed"), "The project's speed trials by slot");
+    api.look(route, move |(_, paging): (Arc<App>, _)| timed.clone().speed(paging));
+    let route = get(&format!("{LOCAL}/alerts.atom"), "The observer's alerts, as a feed");
+    api.text(route, "application/atom+xml; charset=utf-8", folder.join(alerts::FEED_FILE));
+    let route = get(&format!("{LOCAL}/metrics"), "The observer's state, for Prometheus");
+    api.text(route, "text/plain; version=0.0.4; charset=utf-8", folder.join(alerts::METRICS_FILE));
     let route = |rest: &str, summary| Route {
         access: Access::Launch,
         ..get(&format!("{LOCAL}/runs/{{run}}/{rest}"), summary)

@@ -39,7 +39,8 @@ struct Seen {
     problem: Option<String>,
 }
 
-type Found = miette::Result<Option<(RunSummary, Results)>>;
+/// A run that is no score has no results.
+type Found = miette::Result<Option<(RunSummary, Option<Results>)>>;
 
 impl Local {
     /// Indexes ahead of readers, so that they seldom wait. A failure is left for the next of them to meet.
@@ -85,7 +86,10 @@ impl Local {
                 }
                 Ok(Some((summary, results))) => {
                     session.put_run(&summary.row()).await?;
-                    results.put(&mut session, &summary).await.map(|()| None)?
+                    if let Some(results) = results {
+                        results.put(&mut session, &summary).await?;
+                    }
+                    None
                 }
             };
             known.insert(id.clone(), Seen { stamp: stamps[&id], problem });
@@ -150,7 +154,11 @@ fn own(folder: &Path, keys: &Keys) -> Found {
         run: run.id.clone(),
         listing: Listing::Local,
         class: run.plan.class,
-        state: if replay.is_some() { RunState::SelfVerified } else { RunState::Unverified },
+        state: match replay {
+            _ if run.is_withheld() => RunState::Incomplete,
+            Some(_) => RunState::SelfVerified,
+            None => RunState::Unverified,
+        },
         self_verified: replay.is_some(),
         method: run.plan.method,
         slot: run.plan.slot,
@@ -159,11 +167,11 @@ fn own(folder: &Path, keys: &Keys) -> Found {
         chain: [link(Kind::Package, package, finished_at)].into_iter().chain(replay).collect(),
         withdrawal: None,
     };
-    Ok(Some((summary, Results::of_run(run))))
+    Ok(Some((summary, (!run.is_withheld()).then(|| Results::of_run(run)))))
 }
 
 /// It fills a slot if it began exactly when that does.
-fn imported(imported: &Imported, project: &Project) -> (RunSummary, Results) {
+fn imported(imported: &Imported, project: &Project) -> (RunSummary, Option<Results>) {
     let (report, at) = (imported.report(), imported.started_at);
     let summary = RunSummary {
         run: imported.id.clone(),
@@ -178,7 +186,7 @@ fn imported(imported: &Imported, project: &Project) -> (RunSummary, Results) {
         chain: Vec::new(),
         withdrawal: None,
     };
-    (summary, Results::of_report(report, &[]))
+    (summary, Some(Results::of_report(report, &[])))
 }
 
 /// The document, with its file's digest and its key's id.

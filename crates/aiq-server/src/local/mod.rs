@@ -3,6 +3,7 @@
 pub mod cells;
 mod index;
 mod progress;
+mod speed;
 mod transcript;
 
 use std::path::PathBuf;

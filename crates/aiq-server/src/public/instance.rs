@@ -6,7 +6,7 @@ use aiq_store::{Kind, Result, Session};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Nothing, Page, Paging, page_size};
+use super::{Nothing, Page, Paging};
 use crate::summary::Link;
 
 #[derive(Serialize, JsonSchema)]
@@ -107,6 +107,5 @@ pub async fn nodes(mut session: Session, _: Nothing) -> Result<Nodes> {
 
 fn newest_first<T>(numbered: Vec<(i64, T)>, paging: Paging) -> Result<Page<T>> {
     let rows = numbered.into_iter().rev().map(|(number, item)| (format!("{number:09}"), item));
-    let rows = rows.filter(|(cursor, _)| paging.cursor.as_ref().is_none_or(|before| cursor < before));
-    Ok(Page::of(rows, page_size(paging.limit)?))
+    Page::newest_first(rows, paging)
 }

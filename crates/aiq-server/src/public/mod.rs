@@ -50,6 +50,13 @@ impl<T> Page<T> {
         items.truncate(size as usize);
         Self { items, next }
     }
+
+    /// Takes all items with their cursors, the greatest first, and reads no further than it must.
+    pub fn newest_first(rows: impl Iterator<Item = (String, T)>, paging: Paging) -> Result<Self> {
+        let size = page_size(paging.limit)?;
+        let rows = rows.filter(|(cursor, _)| paging.cursor.as_ref().is_none_or(|before| cursor < before));
+        Ok(Self::of(rows.take(size as usize + 1), size))
+    }
 }
 
 pub fn page_size(limit: Option<u32>) -> Result<u32> {

@@ -20,6 +20,7 @@ const TRUST_FILE: &str = "trust.json";
 pub struct Runs {
     pub trust: Trust,
     pub packages: Vec<(RunId, PathBuf)>,
+    pub at_gateway: Vec<RunId>,
     pub unfinished: Vec<RunId>,
     /// Where the project records the reveal, so that it knows copies of the corpus too.
     pub mark: PathBuf,
@@ -36,6 +37,7 @@ pub fn reveal(corpus: &Corpus, runs: Runs, out: &Path, minter: Minter) -> Result
         revealed_at: Time::now(),
         minted: Vec::new(),
         runs: runs.packages.iter().map(|(id, _)| id.clone()).collect(),
+        runs_at_gateway: runs.at_gateway,
         unfinished_runs: runs.unfinished,
     };
     new_folder::create(out, |staging| {

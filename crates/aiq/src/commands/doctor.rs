@@ -17,7 +17,8 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn execute(self, output: Output) -> Result<Verdict> {
-        let findings = doctor::examine(&self.project.file);
+        let mut findings = doctor::examine(&self.project.file);
+        findings.extend(aiq_observer::doctor::examine(&self.project.file));
         let ok = findings.iter().all(|finding| finding.ok);
         output.print(&json!({"ok": ok, "checks": findings}), |_| findings.iter().map(line).collect());
         Ok(if ok { Verdict::Done } else { Verdict::BadSetUp })

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use aiq_measure::{Alarm, Direction, Drift, DriftSettings, Measure, Watched, counted, some_of};
+use aiq_measure::{Alarm, Drift, DriftSettings, Measure, Watched, counted, some_of};
 use miette::Result;
 use serde::Serialize;
 
@@ -74,30 +74,18 @@ fn text(Drifted { drift, synthetic, .. }: &Drifted) -> String {
 }
 
 fn describe(alarm: &Alarm) -> String {
-    let (subject, unit, level): (_, _, fn(f64) -> String) = match alarm.measure {
-        Measure::Score => ("mean task score", " points", |points| format!("{points:.1}")),
-        Measure::Tokens => ("output tokens", "%", count),
-        Measure::Time => ("time", "%", duration),
+    let level: fn(f64) -> String = match alarm.measure {
+        Measure::Score => |points| format!("{points:.1}"),
+        Measure::Tokens => count,
+        Measure::Time => duration,
     };
-    let verb = if alarm.direction == Direction::Down { "fell" } else { "rose" };
     let (before, after) = (level(alarm.before), level(alarm.after));
     let strength = if alarm.strong { "strong" } else { "not strong" };
     let since = if alarm.standing { "the change still stands" } else { "it has since gone back" };
     let mut lines = vec![
-        format!("{}: {subject} {verb} {:.1}{unit}, from {before} to {after}", alarm.config, alarm.size.abs()),
+        format!("{}: {}, from {before} to {after}", alarm.config, alarm.headline()),
         format!("began about {}, alarm at {} ({strength}); {since}", alarm.start, alarm.slot),
     ];
-    if !alarm.domains.is_empty() {
-        let domains: Vec<_> =
-            alarm.domains.iter().map(|it| format!("{} {:+.1}{unit}", it.domain, it.size)).collect();
-        lines.push(format!("domains that moved: {}", some_of(&domains)));
-    }
-    lines.push(match (&alarm.executable, alarm.executable_changed) {
-        (Some(change), _) => {
-            format!("the executable changed at {}, from {} to {}", change.slot, change.from, change.to)
-        }
-        (None, Some(_)) => "the executable did not change".into(),
-        (None, None) => "the results do not say whether the executable changed".into(),
-    });
+    lines.extend(alarm.clues());
     lines.join("\n  ") + "\n"
 }

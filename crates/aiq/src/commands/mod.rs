@@ -9,6 +9,7 @@ mod doctor;
 mod drift;
 mod export;
 mod init;
+mod install_release;
 mod mint;
 mod new_file;
 mod operator;
@@ -20,8 +21,11 @@ pub mod runner;
 mod score;
 mod sealing;
 mod serve;
+mod service;
 mod show;
 mod site;
+mod slot;
+mod speed;
 mod status;
 mod storage;
 mod task;
@@ -48,7 +52,7 @@ pub enum Command {
     Doctor(doctor::Doctor),
     /// Run, score, sign and verify; the same command resumes an unfinished run
     Run(run::Run),
-    /// List the project's runs
+    /// List the project's runs and slots
     Status(status::Status),
     /// Show a run, a configuration, or one cell's checks, diff and transcript
     Show(show::Show),
@@ -86,7 +90,9 @@ pub enum Command {
     Db(db::Db),
     /// Reconcile and clean a gateway's buckets
     Storage(storage::Storage),
-    /// Make keys, references and build receipts
+    /// Freeze this aiq and its source, for scheduled runs to use
+    InstallRelease(install_release::InstallRelease),
+    /// Make keys, references, build receipts, service files and an identity in Infisical
     #[command(subcommand)]
     Operator(operator::Command),
 }
@@ -103,10 +109,14 @@ impl ProjectChoice {
         State::of_project(Some(&self.file))
     }
 
-    /// The project as a server lists it. A mistake in its settings keeps nobody from its results.
+    /// A mistake in its settings keeps nobody from its results.
+    fn lenient(&self) -> Project {
+        Project::for_replay(&self.file).unwrap_or(Project::defaults(&self.file))
+    }
+
+    /// The project as a server lists it.
     fn served(&self) -> Result<aiq_server::Project> {
-        let Project { state, schedule, .. } =
-            Project::for_replay(&self.file).unwrap_or(Project::defaults(&self.file));
+        let Project { state, schedule, .. } = self.lenient();
         state.create()?;
         let folder = state.folder().into();
         let unfinished = move || state.unfinished().into_iter().map(|it| (it.run, it.is_running)).collect();
@@ -150,6 +160,7 @@ impl Command {
             Self::Publish(command) => command.execute(output),
             Self::Db(command) => command.execute(output),
             Self::Storage(command) => command.execute(output),
+            Self::InstallRelease(command) => command.execute(output),
             Self::Operator(command) => command.execute(output),
         }
     }

@@ -1,15 +1,17 @@
-//! `aiq operator`: keys, references and build receipts.
+//! `aiq operator`: keys, references, build receipts and an observer's set-up.
 
 use std::path::{Path, PathBuf};
 
 use aiq_evidence::official::{Custody, Reference, Standing};
-use aiq_evidence::{ConfigId, Digest, PublicKey, Role, json};
-use aiq_runner::{Project, official};
-use clap::{Args, Subcommand};
-use miette::{Result, miette};
+use aiq_evidence::{ConfigId, Digest, PublicKey, Role, json, secret};
+use aiq_observer::Settings;
+use aiq_observer::secrets::{self, Provider};
+use aiq_runner::{MAX_JOBS, Project, official};
+use clap::{Args, Subcommand, value_parser};
+use miette::{Result, bail, miette};
 use serde_json::json;
 
-use super::{ProjectChoice, new_file};
+use super::{ProjectChoice, new_file, service};
 use crate::output::{Output, Verdict, printable};
 
 #[derive(Subcommand)]
@@ -29,6 +31,9 @@ pub enum Command {
         /// A configuration that a qualification takes; may be repeated [default: Sol, Terra and Luna at medium]
         #[arg(long, value_name = "CONFIG")]
         qualify: Vec<String>,
+        /// The fewest cells that an Official run must keep at work at once
+        #[arg(long, value_name = "N", default_value_t = Reference::DEFAULT_WORKERS, value_parser = value_parser!(u32).range(1..=i64::from(MAX_JOBS)))]
+        workers: u32,
         /// Declare that someone else holds the verifier's key
         #[arg(long)]
         independent_verifier: bool,
@@ -55,6 +60,10 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },
+    /// Write the systemd or launchd files that run the observer or the publisher
+    Service(service::Command),
+    /// Make the observer's identity in Infisical, with an administrator's INFISICAL_TOKEN, and keep its login in the keychain
+    ProvisionUnattended(ProjectChoice),
 }
 
 #[derive(Args)]
@@ -91,7 +100,7 @@ impl Command {
                     |_| key.into(),
                 );
             }
-            Self::Reference { follows, qualify, independent_verifier, keys, project } => {
+            Self::Reference { follows, qualify, workers, independent_verifier, keys, project } => {
                 let (project, corpus) = Project::load(&project.file)?;
                 let mut reference =
                     official::reference(&project, &corpus, qualify.into_iter().map(ConfigId::new).collect())?;
@@ -101,11 +110,14 @@ impl Command {
                     .transpose()?
                     .map(|it| it.keys)
                     .unwrap_or_default();
+                reference.workers = workers;
                 if independent_verifier {
                     reference.custody = Custody::IndependentVerifier;
                 }
                 keys.write(reference, output)?;
             }
+            Self::Service(command) => return command.execute(output),
+            Self::ProvisionUnattended(project) => provision(&project, output)?,
             Self::Rotate { file, keys } => keys.write(Reference::load(&file)?, output)?,
             Self::BuildReceipt { source, executables, out } => {
                 let text = json::pretty(&official::build_receipt(&source, &executables)?);
@@ -139,6 +151,26 @@ impl KeyChanges {
             output,
         )
     }
+}
+
+fn provision(project: &ProjectChoice, output: Output) -> Result<()> {
+    let Some(Provider::Infisical(infisical)) = Settings::read(&project.file)?.provider else {
+        bail!(
+            help = "set provider = \"infisical\" and `project` under [secrets]",
+            "the project does not use Infisical"
+        );
+    };
+    let help = "set it to the access token of an administrator of the Infisical project";
+    let token = secret::variable("INFISICAL_TOKEN")
+        .ok_or_else(|| miette!(help = help, "INFISICAL_TOKEN is not set"))?;
+    output.print(&secrets::provision(&infisical, token.trim().into())?, |it| {
+        format!(
+            "Made the identity {}, which can read only {}.\nIts login is in the keychain.",
+            it.identity,
+            it.reads.join(", ")
+        )
+    });
+    Ok(())
 }
 
 fn wrote(file: &Path, text: &str, digest: Digest, next: &str, output: Output) -> Result<()> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use aiq_evidence::{Class, Role, SandboxMode};
+use aiq_observer::{Options, Target};
 use aiq_runner::{Control, Finish, MAX_JOBS, Means, Planned, Project, Selection, Session};
 use aiq_sandbox::Sandbox;
 use aiq_tasks::text::counted;
@@ -12,7 +13,7 @@ use miette::{IntoDiagnostic, Result, WrapErr};
 use signal_hook::consts::SIGINT;
 
 use super::run_report::RunReport;
-use super::{ProjectChoice, run_plan, verify};
+use super::{ProjectChoice, run_plan, slot, speed, verify};
 use crate::output::{Output, Verdict, note, printable};
 use crate::progress::Display;
 
@@ -20,6 +21,33 @@ use crate::progress::Display;
 pub struct Run {
     #[command(flatten)]
     project: ProjectChoice,
+    #[command(flatten)]
+    cells: Cells,
+    /// Give each configuration the N tasks that tell most about it; needs a bank
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with = "slot")]
+    adaptive: Option<u32>,
+    /// Calibration and Official runs take the whole matrix and never buy a cell twice [default: practice; official
+    /// for a slot of a project with a reference]
+    #[arg(long, ignore_case = true)]
+    class: Option<ClassChoice>,
+    /// Take a scheduled slot, such as 2026-08-12T03-00Z, after whatever older slots have left to do
+    #[arg(long, value_name = "ID|due")]
+    slot: Option<Target>,
+    /// With --slot due: act only once for each of a slot's two wake times, however often a timer fires
+    #[arg(long, requires = "slot")]
+    timed: bool,
+    #[command(flatten)]
+    pace: Pace,
+    /// Print the plan and spend nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Sign the package without replaying it
+    #[arg(long)]
+    no_verify: bool,
+}
+
+#[derive(Args)]
+pub struct Cells {
     /// Run only this configuration; takes a glob, and may be repeated
     #[arg(long, value_name = "CONFIG")]
     only: Vec<String>,
@@ -29,20 +57,6 @@ pub struct Run {
     /// Take each cell N times
     #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..))]
     repeat: u32,
-    /// Give each configuration the N tasks that tell most about it; needs a bank
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    adaptive: Option<u32>,
-    /// Calibration and Official runs take the whole matrix and never buy a cell twice
-    #[arg(long, default_value = "practice", ignore_case = true)]
-    class: ClassChoice,
-    #[command(flatten)]
-    pace: Pace,
-    /// Print the plan and spend nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Sign the package without replaying it
-    #[arg(long)]
-    no_verify: bool,
 }
 
 #[derive(Args, Default)]
@@ -59,10 +73,20 @@ pub struct Pace {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum ClassChoice {
+pub enum ClassChoice {
     Practice,
     Calibration,
     Official,
+}
+
+impl From<ClassChoice> for Class {
+    fn from(choice: ClassChoice) -> Self {
+        match choice {
+            ClassChoice::Practice => Self::Practice,
+            ClassChoice::Calibration => Self::Calibration,
+            ClassChoice::Official => Self::Official,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,19 +104,25 @@ fn dollars(text: &str) -> Result<f64, &'static str> {
 
 impl Run {
     pub fn execute(self, output: Output) -> Result<Verdict> {
-        let (mut project, corpus) = Project::load(&self.project.file)?;
+        let file = &self.project.file;
+        if let Some(target) = self.slot.filter(|_| !self.dry_run) {
+            let project = Project::for_replay(file)?;
+            let options = Options {
+                class: self.class.map_or(project.scheduled_class(), Into::into),
+                selection: self.cells.flags(),
+                pace: self.pace.flags(),
+                replay: !self.no_verify,
+            };
+            let target = if self.timed && target == Target::Due { Target::Timed } else { target };
+            return slot::wake(file, project, target, options, output);
+        }
+        let (mut project, corpus) = Project::load(file)?;
         project.jobs = self.pace.jobs.unwrap_or(project.jobs);
-        let class = match self.class {
-            ClassChoice::Practice => Class::Practice,
-            ClassChoice::Calibration => Class::Calibration,
-            ClassChoice::Official => Class::Official,
-        };
+        let usual = if self.slot.is_some() { project.scheduled_class() } else { Class::Practice };
         let selection = Selection {
-            only: self.only,
-            tasks: self.task,
-            repeats: self.repeat,
             adaptive: self.adaptive,
-            ..Selection::everything(class)
+            slot: self.slot.map(|target| speed::slot_of(target, &project)).transpose()?,
+            ..self.cells.selection(self.class.map_or(usual, Into::into))
         };
         let planned = Planned::new(project, corpus, &selection)?;
         if self.dry_run {
@@ -105,17 +135,44 @@ impl Run {
     }
 }
 
+impl Cells {
+    pub fn selection(self, class: Class) -> Selection {
+        Selection { only: self.only, tasks: self.task, repeats: self.repeat, ..Selection::everything(class) }
+    }
+
+    /// The same choice, for a step's command line.
+    fn flags(&self) -> Vec<String> {
+        let (only, tasks) =
+            (self.only.iter().map(|it| ("only", it)), self.task.iter().map(|it| ("task", it)));
+        let named = only.chain(tasks).map(|(flag, value)| format!("--{flag}={value}"));
+        named.chain([format!("--repeat={}", self.repeat)]).collect()
+    }
+}
+
 impl Pace {
-    /// The first Ctrl-C drains. The second exits at once, and the supervisors end what was at work.
     pub fn control(&self, project: &Project) -> Result<Control> {
-        let drain = Arc::new(AtomicBool::new(false));
-        signal_hook::flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, drain.clone())
-            .into_diagnostic()?;
-        signal_hook::flag::register(SIGINT, drain.clone()).into_diagnostic()?;
         let (jobs, max_cost_usd) =
             (self.jobs.unwrap_or(project.jobs), self.max_cost.or(project.max_cost_usd));
-        Ok(Control { jobs, wait: self.wait, max_cost_usd, drain })
+        Ok(Control { jobs, wait: self.wait, max_cost_usd, drain: drain()? })
     }
+
+    fn flags(&self) -> Vec<String> {
+        let flags = [
+            self.jobs.map(|jobs| format!("--jobs={jobs}")),
+            self.max_cost.map(|cap| format!("--max-cost={cap}")),
+            self.wait.then(|| "--wait".into()),
+        ];
+        flags.into_iter().flatten().collect()
+    }
+}
+
+/// The first Ctrl-C sets this. The second exits at once, and the supervisors end what was at work.
+pub fn drain() -> Result<Arc<AtomicBool>> {
+    let drain = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, drain.clone())
+        .into_diagnostic()?;
+    signal_hook::flag::register(SIGINT, drain.clone()).into_diagnostic()?;
+    Ok(drain)
 }
 
 /// Begins or resumes a run, and takes it as far as it can go.

@@ -1,7 +1,7 @@
 //! `aiq run --dry-run` and `aiq runner matrix`
 
-use aiq_evidence::{Configuration, Digest, Plan, RunId, Status};
-use aiq_runner::{Planned, Project, Resumable};
+use aiq_evidence::{Configuration, Digest, Plan, RunId};
+use aiq_runner::{Planned, Project, Resumable, SlotRun};
 use aiq_tasks::text::counted;
 use miette::Result;
 use serde::Serialize;
@@ -24,15 +24,16 @@ struct DryRun<'a> {
 pub fn print(planned: &Planned, output: Output) -> Result<Verdict> {
     let (plan, state) = (&planned.plan, &planned.project.state);
     let resumable = Resumable::find(state, plan)?;
-    let resumed = resumable.same_plan.as_ref().map(|id| state.find(id.as_str())).transpose()?;
-    let cells = resumed.iter().flat_map(|stored| &stored.run.cells);
-    let bought = cells.filter(|cell| cell.status != Status::Pending || cell.answer().is_some()).count();
+    let resumed = match plan.slot {
+        Some(slot) => SlotRun::find(state, slot)?.map(|run| run.stored),
+        None => resumable.same_plan.as_ref().map(|id| state.find(id.as_str())).transpose()?,
+    };
     if let Some(notice) = changed_plan(&resumable) {
         output::note(&notice);
     }
-    let (cells, resumes) = (plan.size(), resumable.same_plan);
-    let dry_run =
-        DryRun { dry_run: true, plan_digest: plan.digest(), plan, cells, resumes, unbought: cells - bought };
+    let (cells, unbought) = (plan.size(), resumed.as_ref().map_or(plan.size(), |it| it.run.unbought()));
+    let resumes = resumed.map(|stored| stored.run.id);
+    let dry_run = DryRun { dry_run: true, plan_digest: plan.digest(), plan, cells, resumes, unbought };
     output.print(&dry_run, render);
     Ok(Verdict::Done)
 }

@@ -28,13 +28,12 @@ pub struct RunReport {
     /// What keeps cells pending.
     holds: Vec<Hold>,
     /// The earliest reset time that a provider named.
-    retry_at: Option<Time>,
+    pub retry_at: Option<Time>,
 }
 
 impl RunReport {
     pub fn of(run: &Run, package: Option<PathBuf>, holds: Vec<Hold>) -> Self {
-        let reset = |hold: &Hold| if let Hold::Paused { until, .. } = hold { *until } else { None };
-        let retry_at = holds.iter().filter_map(reset).min();
+        let retry_at = Hold::retry_at(&holds);
         Self {
             report: Report { package, ..Report::of(run) },
             sandbox: run.plan.sandbox,

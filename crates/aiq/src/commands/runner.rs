@@ -1,4 +1,4 @@
-//! `aiq runner`: the steps of a run under a reference, one at a time.
+//! `aiq runner`: the steps of a run under a reference or in a slot, one at a time.
 
 use aiq_evidence::official::{Reference, Standing};
 use aiq_evidence::wire::Submission;
@@ -6,13 +6,13 @@ use aiq_evidence::{Class, PublicKey, Role, SlotId, Status};
 use aiq_runner::official::Step;
 use aiq_runner::{Finish, Hold, Means, Planned, Project, Selection, Session};
 use aiq_tasks::text::counted;
-use clap::{Args, Subcommand, ValueEnum, value_parser};
+use clap::{Args, Subcommand};
 use miette::{Result, bail};
 use serde_json::json;
 
-use super::run::{self, Pace};
+use super::run::{self, Cells, ClassChoice, Pace};
 use super::run_report::RunReport;
-use super::{ProjectChoice, run_plan};
+use super::{ProjectChoice, run_plan, speed};
 use crate::output::{Output, Verdict, printable};
 use crate::progress::Display;
 
@@ -32,6 +32,10 @@ pub enum Command {
     Package(Named),
     /// Hand the package to the gateway, with the runner's token
     Submit(Named),
+    /// Time a fixed response in Normal and Fast mode, once a slot; this calls models
+    ObserveSpeed(speed::Observe),
+    /// Sign a slot's speed trials, and hand them to the gateway if there is one
+    SubmitSpeed(speed::Place),
     /// Run the reference's qualification configurations over the whole corpus
     QualifyCandidate(Qualify),
 }
@@ -39,21 +43,17 @@ pub enum Command {
 #[derive(Args)]
 pub struct Admit {
     #[arg(long, default_value = "official", ignore_case = true)]
-    class: StrictClass,
-    /// The slot of an Official run [default: the current one]
-    #[arg(long, value_name = "ID")]
+    class: ClassChoice,
+    /// The run's slot, which a practice run needs here [default: the current one, for an Official run]
+    #[arg(long, value_name = "ID", required_if_eq("class", "practice"))]
     slot: Option<SlotId>,
-    /// Take each cell of a calibration N times
-    #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..))]
-    repeat: u32,
+    #[command(flatten)]
+    cells: Cells,
+    /// The cells that will be at work at once
+    #[arg(long, value_name = "N")]
+    jobs: Option<u32>,
     #[command(flatten)]
     project: ProjectChoice,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum StrictClass {
-    Calibration,
-    Official,
 }
 
 #[derive(Args)]
@@ -98,6 +98,8 @@ impl Command {
             }
             Self::Package(named) => named.package(output),
             Self::Submit(named) => named.submit(output),
+            Self::ObserveSpeed(command) => command.execute(output),
+            Self::SubmitSpeed(place) => place.submit(output),
             Self::QualifyCandidate(command) => command.execute(output),
         }
     }
@@ -105,10 +107,12 @@ impl Command {
 
 impl Admit {
     fn execute(self, output: Output) -> Result<Verdict> {
-        let (project, corpus) = Project::load(&self.project.file)?;
-        project.reference()?;
-        let class = if let StrictClass::Official = self.class { Class::Official } else { Class::Calibration };
-        let selection = Selection { slot: self.slot, repeats: self.repeat, ..Selection::everything(class) };
+        let (mut project, corpus) = Project::load(&self.project.file)?;
+        if self.slot.is_none() {
+            project.reference()?;
+        }
+        project.jobs = self.jobs.unwrap_or(project.jobs);
+        let selection = Selection { slot: self.slot, ..self.cells.selection(self.class.into()) };
         let planned = Planned::new(project, corpus, &selection)?;
         let session = Session::admit(&planned, &planned.project.sandbox(&planned.corpus)?)?;
         report(&session, Step::AdmitPermissions, None, output)
@@ -138,10 +142,10 @@ impl Paid {
 impl Named {
     fn session(&self) -> Result<Session> {
         let session = Session::resume(&self.project.state(), &self.run)?;
-        if session.permit().is_none() {
+        if session.permit().is_none() && session.slot().is_none() {
             bail!(
                 help = "aiq run finishes it",
-                "the run {} has no permit, so its steps cannot be taken apart",
+                "the run {} has no permit or slot, so its steps cannot be taken apart",
                 session.id()
             );
         }
@@ -221,9 +225,10 @@ fn report(session: &Session, step: Step, finish: Option<Finish>, output: Output)
     let (holds, cells) = finish.map(|finish| (finish.holds, finish.run.cells)).unwrap_or_default();
     let lost: Vec<_> =
         cells.iter().filter(|cell| !matches!(cell.status, Status::Scored | Status::Pending)).collect();
-    let mut lines = vec![match receipt {
-        Some(_) => format!("Run {run}: {step} is done."),
-        None => format!("Run {run}: {step} is pending. The same command resumes it."),
+    let is_done = if session.permit().is_some() { receipt.is_some() } else { holds.is_empty() };
+    let mut lines = vec![match is_done {
+        true => format!("Run {run}: {step} is done."),
+        false => format!("Run {run}: {step} is pending. The same command resumes it."),
     }];
     lines.extend(holds.iter().map(Hold::to_string));
     lines.extend(lost.first().map(|cell| {
@@ -233,10 +238,10 @@ fn report(session: &Session, step: Step, finish: Option<Finish>, output: Output)
     }));
     let document = json!({"run": run, "permit": session.permit(), "receipt": receipt, "holds": holds, "unscored": lost.len()});
     output.print(&document, |_| printable(&lines.join("\n")));
-    Ok(match receipt {
+    Ok(match is_done {
         _ if holds.iter().any(|hold| matches!(hold, Hold::Credentials { .. })) => Verdict::BadSetUp,
-        None => Verdict::Pending,
-        Some(_) if lost.is_empty() => Verdict::Done,
-        Some(_) => Verdict::InvalidCells,
+        false => Verdict::Pending,
+        true if lost.is_empty() => Verdict::Done,
+        true => Verdict::InvalidCells,
     })
 }

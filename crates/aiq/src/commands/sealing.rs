@@ -88,7 +88,11 @@ impl Reveal {
                  Anyone can rebuild it with: aiq corpus restore {} --out DIR --commitment {}",
                 counted(reveal.minted.len() as u64, "task"),
                 corpus.tasks().len() - reveal.minted.len(),
-                counted(reveal.runs.len() as u64, "package"),
+                counted(reveal.runs.len() as u64, "package")
+                    + &match reveal.runs_at_gateway.len() {
+                        0 => String::new(),
+                        more => format!(" (aiq publish --reveal opens {more} more at the gateway)"),
+                    },
                 shell_word(&out),
                 reveal.commitment
             ))

@@ -2,15 +2,18 @@
 
 use std::path::PathBuf;
 
-use aiq_evidence::{self as evidence, Class, Time};
+use aiq_evidence::{self as evidence, Class, SlotId, Time};
+use aiq_observer::{Overview, Phase, SlotLine};
 use aiq_runner::StoredRun;
 use clap::Args;
 use miette::Result;
 use serde::Serialize;
-use serde_json::json;
 
 use super::ProjectChoice;
-use crate::output::{self, Output, Verdict};
+use crate::output::{self, Output, Verdict, note, printable};
+
+/// A week of the usual schedule. Older slots are shown while they have work left.
+const RECENT_SLOTS: usize = 14;
 
 #[derive(Args)]
 pub struct Status {
@@ -18,12 +21,20 @@ pub struct Status {
     project: ProjectChoice,
 }
 
+#[derive(Serialize)]
+struct Report {
+    runs: Vec<Line>,
+    #[serde(flatten)]
+    schedule: Option<Overview>,
+}
+
 #[derive(Default, Serialize)]
 struct Line {
     run: String,
-    /// `running`, `pending`, `signed`, `verified` or `damaged`.
+    /// `running`, `pending`, `expired`, `signed`, `verified` or `damaged`.
     state: &'static str,
     class: Option<Class>,
+    slot: Option<SlotId>,
     started_at: Option<Time>,
     cells: Option<usize>,
     scored: Option<usize>,
@@ -38,14 +49,18 @@ impl Status {
     pub fn execute(self, output: Output) -> Result<Verdict> {
         let lines: Vec<Line> =
             self.project.state().runs()?.map(|(id, stored)| Line::of(id, stored)).collect();
-        output.print(&json!({"runs": lines}), |_| render(&lines));
+        let schedule = Overview::of(&self.project.lenient());
+        let schedule = schedule.inspect_err(|error| note(&printable(&format!("warning: {error:#}")))).ok();
+        output.print(&Report { runs: lines, schedule }, |Report { runs, schedule }| {
+            render(runs).trim_end().to_owned() + &schedule.as_ref().map(render_slots).unwrap_or_default()
+        });
         Ok(Verdict::Done)
     }
 }
 
 impl Line {
     fn of(id: String, stored: Result<StoredRun>) -> Self {
-        let StoredRun { run, package, attestation, is_running, .. } = match stored {
+        let StoredRun { run, package, attestation, is_running, is_expired, .. } = match stored {
             Ok(stored) => stored,
             Err(error) => {
                 return Self {
@@ -63,11 +78,13 @@ impl Line {
             run: id,
             state: match (&package, attestation) {
                 (None, _) if is_running => "running",
+                (None, _) if is_expired => "expired",
                 (None, _) => "pending",
                 (Some(_), None) => "signed",
                 (Some(_), Some(_)) => "verified",
             },
             class: Some(run.plan.class),
+            slot: run.plan.slot,
             started_at: Some(run.started_at),
             cells: Some(run.plan.size()),
             scored: Some(run.count(evidence::Status::Scored)),
@@ -94,5 +111,30 @@ fn render(lines: &[Line]) -> String {
         lines.iter().map(row),
     );
     let reasons = lines.iter().filter_map(|line| Some(format!("\n{}: {}", line.run, line.reason.as_ref()?)));
-    table + &output::printable(&reasons.collect::<String>())
+    table + &printable(&reasons.collect::<String>())
+}
+
+fn render_slots(Overview { slots, next_slot, locked, .. }: &Overview) -> String {
+    if slots.is_empty() {
+        return format!("\n\nNo slot has been taken. The next is {next_slot}, for aiq run --slot due.");
+    }
+    let (older, recent) = slots.split_at(slots.len().saturating_sub(RECENT_SLOTS));
+    let is_open = |line: &&SlotLine| line.tracks().any(|status| !status.state.is_final());
+    let shown: Vec<_> = older.iter().filter(is_open).chain(recent).collect();
+    let row = |line: &&SlotLine| {
+        let states =
+            [&line.score, &line.speed].map(|it| it.as_ref().map_or("-".into(), |it| it.state.to_string()));
+        let run = line.score.as_ref().and_then(|it| it.run.as_ref()).map_or("-".into(), ToString::to_string);
+        [line.slot.to_string()].into_iter().chain(states).chain([run]).collect()
+    };
+    let explained = shown
+        .iter()
+        .flat_map(|line| line.tracks())
+        .filter(|it| it.reason.is_some() && it.state != Phase::Missed);
+    format!(
+        "\n\n{}\n{}The next slot is {next_slot}.{}",
+        output::table(&["slot", "score", "speed", "run"], shown.iter().map(row)),
+        printable(&explained.map(|status| format!("{status}\n")).collect::<String>()),
+        if *locked { " A scheduled run is at work." } else { "" }
+    )
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use aiq_evidence::{AtPath, Attestation, ENVELOPE_FILE, Independence, Role, Trust, durable};
-use aiq_runner::Project;
+use aiq_runner::{Project, StoredRun};
 use aiq_sandbox::{Isolation, Sandbox};
 use aiq_tasks::Corpus;
 use aiq_tasks::text::counted;
@@ -73,9 +73,9 @@ pub fn package(project: &Project, named: &Path) -> Result<PathBuf> {
     if named.exists() {
         return Ok(named.into());
     }
-    match project.state.find(&named.to_string_lossy()).map(|stored| stored.package) {
-        Ok(Some(package)) => Ok(package),
-        Ok(None) => bail!(
+    match project.state.find(&named.to_string_lossy()) {
+        Ok(StoredRun { package: Some(package), artifacts, .. }) => artifacts.require_kept().map(|()| package),
+        Ok(_) => bail!(
             help = "finish it with aiq run, or aiq runner's steps",
             "that run is unfinished, and so has no package"
         ),

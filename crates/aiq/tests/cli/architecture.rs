@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::support::repository;
 
-const MAY_USE: [(&str, &str); 11] = [
+const MAY_USE: [(&str, &str); 12] = [
     ("evidence", ""),
     ("measure", "evidence"),
     ("sandbox", "evidence"),
@@ -14,6 +14,7 @@ const MAY_USE: [(&str, &str); 11] = [
     ("client", "evidence"),
     ("runner", "evidence measure sandbox agents tasks client"),
     ("verifier", "evidence measure sandbox agents tasks client"),
+    ("observer", "evidence measure agents tasks client runner"),
     ("store", "evidence"),
     ("server", "evidence measure store"),
 ];

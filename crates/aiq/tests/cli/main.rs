@@ -4,6 +4,7 @@ mod agents;
 mod architecture;
 mod gateway;
 mod measure;
+mod observer;
 mod official;
 mod runs;
 mod schemas;

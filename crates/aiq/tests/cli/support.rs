@@ -19,6 +19,18 @@ pub fn tool(path: &str) -> PathBuf {
     path
 }
 
+/// Makes a folder a Git checkout with one commit.
+pub fn commit(folder: &Path) {
+    fs::create_dir_all(folder).unwrap();
+    let commit = ["-c", "user.name=test", "-c", "user.email=", "commit", "--allow-empty", "-m", "source"];
+    for arguments in [&["init"][..], &["add", "."], &commit] {
+        Ran::of(
+            Command::new("git").env("GIT_CONFIG_GLOBAL", "/dev/null").args(arguments).current_dir(folder),
+        )
+        .exits(0);
+    }
+}
+
 /// A project folder with a space and an accent in its name, beside a private temporary folder.
 pub struct Project {
     root: TempDir,
@@ -58,12 +70,19 @@ impl Project {
         let kept = ["PATH", "HOME", "PYENV_ROOT", "PYENV_VERSION", "RUSTUP_HOME", "CARGO_HOME"];
         command.env_clear().envs(kept.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.env("TMPDIR", self.outside("tmp")).env("CODEX_HOME", self.outside("codex-home"));
+        command.env("AIQ_CLOCK", self.outside("clock"));
         command.args(arguments).current_dir(self.path("")).stdin(Stdio::null());
         command
     }
 
     pub fn aiq(&self, arguments: &[&str]) -> Ran {
         Ran::of(&mut self.command(arguments))
+    }
+
+    /// Sets the clock of the project's commands, those at work included. It runs on from there.
+    pub fn set_clock(&self, time: jiff::Timestamp) {
+        let shift = time.duration_since(jiff::Timestamp::now()).as_secs_f64().ceil();
+        aiq_evidence::durable::write(&self.outside("clock"), shift.to_string().as_bytes()).unwrap();
     }
 
     /// The report of a short synthetic run, on two example tasks that start no program.

@@ -18,9 +18,8 @@ const TITLE = "Normal against Fast speed";
 const MODES = ["normal", "fast"] as const;
 
 export function Speed(): ReactNode {
-  if (useScope().source === "local") return <Trials reports={[]} />;
   return (
-    <Load request={requests.speed()} what="speed trials">
+    <Load request={requests.speed(useScope().source)} what="speed trials">
       {({ items }) => <Trials reports={items.filter((report) => !report.key_revoked)} />}
     </Load>
   );
@@ -34,7 +33,10 @@ function Trials({ reports }: { reports: Schemas["SpeedView"][] }): ReactNode {
     return (
       <Panel title={TITLE}>
         <Empty title="There are no speed trials">
-          <p>They time one fixed response in both modes, and never touch a score.</p>
+          <p>
+            They time one fixed response in both modes, and never touch a score. Take them with{" "}
+            <code>aiq runner observe-speed</code>, then <code>aiq runner submit-speed</code>.
+          </p>
         </Empty>
       </Panel>
     );
@@ -86,7 +88,10 @@ function Trials({ reports }: { reports: Schemas["SpeedView"][] }): ReactNode {
             },
             { heading: "Tokens a second", show: (it) => points(it.tokens_per_second) },
             { heading: "Elapsed", show: (it) => duration(it.elapsed_ms) },
-            { heading: "First token", show: (it) => duration(it.first_token_ms) },
+            {
+              heading: "First token",
+              show: (it) => (it.first_token_ms === null ? "unavailable" : duration(it.first_token_ms)),
+            },
             { heading: "Estimated credits", show: (it) => hundredths(it.credits) },
           ]}
         />

@@ -109,6 +109,7 @@ impl State {
                 let name = rest.split('.').next().unwrap();
                 (name, self.scripts[name].clone())
             }
+            None if history.contains("the whole numbers") => ("speed", self.scripts["speed"].clone()),
             None => {
                 let Some((_, probe)) = history.split_once(r#"\"done\".\n\n"#) else {
                     // An agent that summarises its history can drop the cue.

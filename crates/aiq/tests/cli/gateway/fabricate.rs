@@ -45,6 +45,7 @@ impl Cast {
             matrix: (0..configs).map(config).collect(),
             qualification: vec![ConfigId::new("c00")],
             slots: vec![first, first + HALF_DAY],
+            workers: 1,
             custody: Custody::IndependentVerifier,
             keys: Vec::new(),
         };

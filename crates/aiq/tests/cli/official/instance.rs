@@ -10,7 +10,7 @@ use crate::agents::bench::WRITES_42;
 use crate::agents::wire::cue;
 use crate::gateway::services::{ONE_INIT, Variables, narrowed};
 use crate::gateway::web::Served;
-use crate::support::{Project, Ran};
+use crate::support::{Project, Ran, commit};
 
 pub const TASKS: [&str; 8] = ["a1", "a2", "a3", "a4", "b1", "b2", "b3", "b4"];
 pub const STRONG: &str =
@@ -26,12 +26,21 @@ pub struct Instance<'a> {
     pub operator: Project,
     /// The public keys of runner, verifier and publisher.
     pub keys: [String; 3],
-    tokens: [String; 3],
+    pub tokens: [String; 3],
 }
 
 impl<'a> Instance<'a> {
     /// The runner's `aiq.toml` must already hold a configuration `strong`, which solves every task.
     pub fn new(runner: &'a Project) -> Self {
+        // One slot a day, which began an hour ago, so that no test meets the next.
+        let slot =
+            (jiff::Timestamp::now() - jiff::SignedDuration::from_hours(1)).strftime("%H:%M").to_string();
+        runner.write("aiq.toml", format!("schedule.times = ['{slot}']\n{}{OTHERS}", runner.read("aiq.toml")));
+        Self::as_configured(runner)
+    }
+
+    /// It must hold `half` and `idle` too.
+    pub fn as_configured(runner: &'a Project) -> Self {
         for id in TASKS {
             runner
                 .write(&format!("tasks/{id}/task.toml"), WRITES_42)
@@ -52,10 +61,6 @@ impl<'a> Instance<'a> {
         runner
             .aiq(&["corpus", "seal", "tasks", "--reviews", "reviews.toml", "--source-revision", REVISION])
             .exits(0);
-        // One slot a day, which began an hour ago, so that no test meets the next.
-        let slot =
-            (jiff::Timestamp::now() - jiff::SignedDuration::from_hours(1)).strftime("%H:%M").to_string();
-        runner.write("aiq.toml", format!("schedule.times = ['{slot}']\n{}{OTHERS}", runner.read("aiq.toml")));
 
         let [verifier, publisher, operator] = [(); 3].map(|()| Project::new());
         let roles = [("runner", runner), ("verifier", &verifier), ("publisher", &publisher)];
@@ -71,7 +76,7 @@ impl<'a> Instance<'a> {
             "--out",
             "reference.json",
         ];
-        let qualify = ["operator", "reference", "--qualify", "strong", "--qualify", "idle"];
+        let qualify = ["operator", "reference", "--qualify", "strong", "--qualify", "idle", "--workers", "2"];
         runner.aiq(&[&qualify[..], &flags].concat()).exits(0);
         let instance = Self { runner, verifier, publisher, operator, keys, tokens: Default::default() };
         instance.verifier.write("aiq.toml", format!("corpus = {}\n", json!(runner.path("tasks"))));
@@ -129,19 +134,7 @@ impl<'a> Instance<'a> {
     /// Writes a build receipt of this `aiq` for the verifier, and gives its digest.
     pub fn build_receipt(&self) -> String {
         let source = self.verifier.outside("source");
-        fs::create_dir(&source).unwrap();
-        for arguments in [
-            &["init"][..],
-            &["-c", "user.name=test", "-c", "user.email=", "commit", "--allow-empty", "-m", "source"],
-        ] {
-            Ran::of(
-                Command::new("git")
-                    .env("GIT_CONFIG_GLOBAL", "/dev/null")
-                    .args(arguments)
-                    .current_dir(&source),
-            )
-            .exits(0);
-        }
+        commit(&source);
         let command =
             ["operator", "build-receipt", "--source", source.to_str().unwrap(), "--out", "build.json"];
         fs::write(source.join("edit"), "").unwrap();

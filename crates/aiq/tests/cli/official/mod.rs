@@ -1,6 +1,6 @@
 //! The Official path, with each role in a project and a process of its own.
 
-mod instance;
+pub mod instance;
 mod path;
 mod runner;
 mod verifier;

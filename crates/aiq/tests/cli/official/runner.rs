@@ -23,7 +23,7 @@ fn each_step_needs_the_one_before_and_an_unchanged_plan() {
     project.write("aiq.toml", format!("{settings}env = ['AIQ_RUNNER_TOKEN']\n"));
     project.aiq(&ADMIT).exits(2).says("no agent may hold");
     project.write("aiq.toml", format!("gateway = 'http://aiq.example'\n{settings}"));
-    project.aiq(&ADMIT).exits(2).says("begins with https://");
+    project.aiq(&ADMIT).exits(2).says("begin with https://");
     project.write("aiq.toml", &settings);
 
     let admitted = project.json(&ADMIT, 0);

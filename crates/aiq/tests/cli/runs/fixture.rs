@@ -133,9 +133,13 @@ pub struct Background {
 
 impl Background {
     pub fn start(project: &Project, arguments: &[&str]) -> Self {
+        Self::of(project, &mut project.command(arguments))
+    }
+
+    pub fn of(project: &Project, command: &mut Command) -> Self {
         let output = ["stdout", "stderr"].map(|name| project.outside(name));
         let [stdout, stderr] = output.each_ref().map(|path| fs::File::create(path).unwrap());
-        Self { child: project.command(arguments).stdout(stdout).stderr(stderr).spawn().unwrap(), output }
+        Self { child: command.stdout(stdout).stderr(stderr).spawn().unwrap(), output }
     }
 
     pub fn signal(&self, signal: Signal) {

@@ -32,7 +32,7 @@ fn status_tells_signed_from_verified() {
     assert_eq!(state(), "signed");
     project.aiq(&["verify", "latest", "--corpus", "tasks"]).exits(0);
     assert_eq!(state(), "verified");
-    assert_eq!(Project::new().json(&["status"], 0), json!({"runs": []}));
+    assert_eq!(Project::new().json(&["status"], 0)["runs"], json!([]));
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! The workbench: its routes, and its pages in Chromium against the real `aiq serve`.
 
 mod history;
-mod pages;
+pub mod pages;
 mod routes;

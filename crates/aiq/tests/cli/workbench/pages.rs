@@ -21,7 +21,7 @@ const FORMULA: &str = "=1+{a}";
 const PRODUCTION: [&str; 4] = ["serve", "--production", "--host", "aiq.example"];
 
 #[track_caller]
-fn drive(project: &Project, spec: &str, link: &str, mut facts: Value) {
+pub fn drive(project: &Project, spec: &str, link: &str, mut facts: Value) {
     facts["link"] = link.into();
     fs::write(project.outside("facts.json"), facts.to_string()).unwrap();
     let mut playwright = Command::new(repository("web/node_modules/.bin/playwright"));

@@ -1,32 +1,30 @@
 //! `aiq.toml`.
 
-use std::collections::HashSet;
+mod configs;
+
 use std::path::{Path, PathBuf};
 
-use aiq_agents::{Rates, Spec};
+use aiq_agents::Spec;
 use aiq_client::{Address, Gateway};
 use aiq_evidence::json::MAX_INTEGER;
 use aiq_evidence::official::Reference;
-use aiq_evidence::{AgentKind, ConfigId, Configuration, Limits, LongContext, Price, Prices, Problems, Role};
+use aiq_evidence::{Class, Configuration, Limits, Prices, Problems, Role};
 use aiq_sandbox::{Isolation, Sandbox};
 use aiq_tasks::Corpus;
-use aiq_tasks::toml_file::{self, Table, suggestion};
+use aiq_tasks::toml_file::{self, Table};
 use jiff::civil;
 use miette::{Result, bail, miette};
 
-use crate::State;
+use self::configs::{configs, price};
+use crate::{State, speed};
 
 pub const CONFIG_FILE: &str = "aiq.toml";
 /// The commented file that `aiq init` writes.
-pub const STARTER: &str = include_str!("../data/aiq.toml");
+pub const STARTER: &str = include_str!("../../data/aiq.toml");
 pub const MAX_JOBS: u32 = 1024;
+/// Lists more folders, as `PATH` does, that no sandbox may read.
+pub const CONCEAL_VARIABLE: &str = "AIQ_CONCEAL";
 const VERSION: u32 = 1;
-const AGENTS: [(&str, AgentKind); 4] = [
-    ("codex", AgentKind::Codex),
-    ("claude", AgentKind::Claude),
-    ("gemini", AgentKind::Gemini),
-    ("command", AgentKind::Command),
-];
 
 /// A project's settings, with paths resolved against the file's folder.
 #[derive(Clone, Debug)]
@@ -44,6 +42,8 @@ pub struct Project {
     pub configs: Vec<Spec>,
     /// The times of day, in UTC, at which slots begin.
     pub schedule: Vec<civil::Time>,
+    /// Null unless slots measure speed.
+    pub speed: Option<speed::Settings>,
 }
 
 impl Project {
@@ -62,6 +62,7 @@ impl Project {
             prices: aiq_agents::prices(),
             configs: Vec::new(),
             schedule: vec![civil::time(3, 0, 0, 0), civil::time(15, 0, 0, 0)],
+            speed: None,
         }
     }
 
@@ -116,23 +117,33 @@ impl Project {
         )
     }
 
-    /// The gateway, with this role's token.
-    pub fn gateway(&self, role: Role) -> Result<Gateway> {
+    /// The times at which slots begin. A reference's come before the file's.
+    pub fn slot_times(&self) -> Result<Vec<civil::Time>> {
+        Ok(if self.reference.is_some() { self.reference()?.slots } else { self.schedule.clone() })
+    }
+
+    /// What `--slot` runs unless `--class` says otherwise.
+    pub fn scheduled_class(&self) -> Class {
+        if self.reference.is_some() { Class::Official } else { Class::Practice }
+    }
+
+    pub fn address(&self) -> Result<&Address> {
         let help = "set `gateway` in aiq.toml to its address";
-        Gateway::as_role(
-            self.gateway.as_ref().ok_or_else(|| miette!(help = help, "this needs a gateway"))?,
-            role,
-        )
+        self.gateway.as_ref().ok_or_else(|| miette!(help = help, "this needs a gateway"))
+    }
+
+    /// The gateway, with this role's token and no other.
+    pub fn gateway(&self, role: Role) -> Result<Gateway> {
+        Gateway::new(self.address()?, &self.state.keys().token(role)?)
     }
 
     /// A sandbox that conceals the corpus and this project's state.
     pub fn sandbox(&self, corpus: &Corpus) -> Result<Sandbox> {
         self.state.create()?;
-        Sandbox::new(
-            self.isolation,
-            self.limits,
-            &[corpus.folders(), vec![self.state.folder().into()]].concat(),
-        )
+        let mut concealed = corpus.folders();
+        concealed.push(self.state.folder().into());
+        concealed.extend(std::env::var_os(CONCEAL_VARIABLE).iter().flat_map(std::env::split_paths));
+        Sandbox::new(self.isolation, self.limits, &concealed)
     }
 
     fn interpret(file: &Path, root: &Table) -> Self {
@@ -150,6 +161,11 @@ impl Project {
             "limits",
             "prices",
             "schedule",
+            "speed",
+            // The observer reads these three.
+            "alerts",
+            "release",
+            "secrets",
         ]);
         root.version(VERSION);
         let folder = file.parent().unwrap_or(Path::new(""));
@@ -172,6 +188,9 @@ impl Project {
             project.prices.extend(price(&table).map(|price| (model.to_owned(), price)));
         }
         project.configs = configs(root, folder);
+        if let Some((settings, table)) = project.speed.as_ref().zip(root.table("speed")) {
+            table.accept("configs", settings.specs(&project));
+        }
         project
     }
 
@@ -184,12 +203,13 @@ impl Project {
             root.get::<String>("gateway").and_then(|text| root.accept("gateway", text.parse::<Address>()));
         self.schedule =
             root.table("schedule").and_then(|table| schedule(&table)).unwrap_or(self.schedule.clone());
+        self.speed = root.table("speed").map(|table| speed::Settings::read(&table));
     }
 
     fn read_sandbox(&mut self, root: &Table) {
         let modes = [("required", Isolation::Required), ("none", Isolation::None)];
-        self.isolation = choice(root, "sandbox", &modes).unwrap_or(self.isolation);
-        self.jobs = bounded(root, "jobs", MAX_JOBS.into()).map_or(self.jobs, |jobs| jobs as u32);
+        self.isolation = root.choice("sandbox", &modes).unwrap_or(self.isolation);
+        self.jobs = root.bounded("jobs", MAX_JOBS.into()).map_or(self.jobs, |jobs| jobs as u32);
         let Some(table) = root.table("limits") else { return };
         let limits = &mut self.limits;
         let fields = [
@@ -202,96 +222,9 @@ impl Project {
         ];
         table.allow(&fields.each_ref().map(|(key, _)| *key));
         for (key, field) in fields {
-            *field = bounded(&table, key, MAX_INTEGER).unwrap_or(*field);
+            *field = table.bounded(key, MAX_INTEGER).unwrap_or(*field);
         }
     }
-}
-
-fn configs(root: &Table, folder: &Path) -> Vec<Spec> {
-    let mut specs =
-        choice(root, "matrix", &[("core", ())]).map_or(Vec::new(), |()| aiq_agents::core_matrix());
-    let mut ids: HashSet<ConfigId> = specs.iter().map(|spec| spec.id.clone()).collect();
-    for table in root.tables("config") {
-        let id = table.require::<String>("id").map(ConfigId::new);
-        match id.as_ref().map(ConfigId::as_str) {
-            Some(id) if id.is_empty() || id.trim() != id || id.contains(char::is_control) => {
-                table.problem("id", "`id` must be one line of text with no space at either end");
-            }
-            Some(id) if !ids.insert(ConfigId::new(id)) => {
-                table.problem("id", format!("another configuration already has the id {id:?}"));
-            }
-            _ => {}
-        }
-        specs.extend(spec(&table, id.unwrap_or(ConfigId::new("")), folder));
-    }
-    if !root.has("config") && !root.has("matrix") {
-        root.problem("config", "there is nothing to run; add a [[config]], or matrix = \"core\"");
-    }
-    specs
-}
-
-fn spec(table: &Table, id: ConfigId, folder: &Path) -> Option<Spec> {
-    table.allow(&[
-        "id",
-        "agent",
-        "model",
-        "effort",
-        "executable",
-        "base_url",
-        "api_key_env",
-        "preflight",
-        "command",
-        "read",
-        "env",
-        "instructions",
-        "settings",
-    ]);
-    if !table.has("agent") {
-        table
-            .problem("agent", format!("`agent` is missing{}", suggestion("", &AGENTS.map(|(name, _)| name))));
-    }
-    let path = |key| table.get::<String>(key).map(PathBuf::from);
-    let command = table.get("command");
-    let is_command_malformed = command.is_none() && table.has("command");
-    let spec = Spec {
-        id,
-        model: table.get("model"),
-        effort: table.get("effort"),
-        executable: path("executable"),
-        base_url: table.get("base_url"),
-        api_key_env: table.get("api_key_env"),
-        command: command.unwrap_or_default(),
-        read: table.get("read").unwrap_or_default(),
-        env: table.get("env").unwrap_or_default(),
-        instructions: path("instructions"),
-        settings: path("settings"),
-        preflight: table.get("preflight"),
-        project: folder.into(),
-        kind: choice(table, "agent", &AGENTS)?,
-    };
-    for (key, message) in spec.mistakes() {
-        if key != "command" || !is_command_malformed {
-            table.problem(key, message);
-        }
-    }
-    Some(spec)
-}
-
-fn price(table: &Table) -> Option<Price> {
-    table.allow(&["date", "input", "cached_input", "cache_write_input", "output", "long_context"]);
-    let long_context = table.table("long_context").and_then(|long| {
-        let keys = ["above_tokens", "input_percent", "output_percent"];
-        long.allow(&keys);
-        let [above, input, output] = keys.map(|key| long.require::<u32>(key).map(u64::from));
-        Some(LongContext { above_tokens: above?, input_percent: input?, output_percent: output? })
-    });
-    // A date may be typed with or without quotes.
-    let date =
-        table.get::<serde_json::Value>("date").map(|it| it.as_str().map_or(it.to_string(), Into::into));
-    let (cached_input, cache_write_input) = (table.get("cached_input"), table.get("cache_write_input"));
-    let (input, output) = (table.require("input"), table.require("output"));
-    let rates = Rates { date, input: input?, cached_input, cache_write_input, output: output?, long_context };
-    table.accept("input", rates.price())
 }
 
 fn schedule(table: &Table) -> Option<Vec<civil::Time>> {
@@ -303,21 +236,9 @@ fn schedule(table: &Table) -> Option<Vec<civil::Time>> {
             time.map_err(|_| format!("{text:?} is not a 24-hour time in UTC, such as \"15:00\"")),
         )
     };
-    Some(table.get::<Vec<String>>("times")?.into_iter().filter_map(parse).collect())
-}
-
-/// One of a few words, in any letter case.
-fn choice<T: Copy>(table: &Table, key: &str, choices: &[(&str, T)]) -> Option<T> {
-    let word: String = table.get(key)?;
-    let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.trim()));
-    if chosen.is_none() {
-        let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
-        table.problem(key, format!("`{key}` cannot be {word:?}{}", suggestion(&word, &names)));
+    let times = table.one_or_more("times")?;
+    if times.is_empty() {
+        table.problem("times", "`times` needs at least one time, such as \"15:00\"");
     }
-    chosen.map(|(_, value)| *value)
-}
-
-fn bounded(table: &Table, key: &str, most: u64) -> Option<u64> {
-    let number = Some(table.get::<u64>(key)?).filter(|number| (1..=most).contains(number));
-    table.accept(key, number.ok_or_else(|| format!("`{key}` must be from 1 to {most}")))
+    Some(times.into_iter().filter_map(parse).collect())
 }

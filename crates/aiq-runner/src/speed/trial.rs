@@ -1,0 +1,89 @@
+//! One timed request.
+
+use std::fmt;
+
+use aiq_agents::{Agent, Spec};
+use aiq_evidence::{Artifacts, Availability, Configuration, Outcome, Prices, SpeedMode, Trial};
+use aiq_sandbox::{Sandbox, Snapshot};
+use miette::Result;
+
+use crate::attempt::{Buyer, Detail, Stage};
+use crate::session::check_agent;
+
+/// The response counts to this, which is long enough to outweigh the agent's start and needs no thought.
+const LAST_NUMBER: u32 = 400;
+
+/// One configuration in one mode.
+pub struct Subject {
+    agent: Box<dyn Agent>,
+    pub config: Configuration,
+    pub mode: SpeedMode,
+}
+
+pub enum Tried {
+    Timed(Trial),
+    /// The agent or its provider would not use the mode, so the time is not that mode's.
+    Unsupported(String),
+    Paused(String),
+}
+
+impl Subject {
+    pub fn new(spec: &Spec, mode: SpeedMode, sandbox: &Sandbox) -> Result<Self> {
+        let mut agent = aiq_agents::prepare(spec)?;
+        check_agent(&*agent, spec, sandbox)?;
+        agent.set_mode(mode);
+        Ok(Self { config: agent.configuration(), agent, mode })
+    }
+
+    /// By the agent's catalog. It calls no model.
+    pub fn availability(&self, sandbox: &Sandbox) -> Availability {
+        let ask =
+            |stage: Stage| self.agent.availability(self.mode, &stage.places, &|launch| stage.ask(launch));
+        Stage::new(sandbox).and_then(ask).unwrap_or(Availability::Unavailable)
+    }
+
+    pub fn attempt(&self, sandbox: &Sandbox) -> Result<Tried> {
+        let (workspace, kept) = (sandbox.scratch_folder()?, sandbox.scratch_folder()?);
+        let (artifacts, prices) = (&Artifacts::at(kept.path()), &Prices::new());
+        let (agent, config) = (&*self.agent, &self.config);
+        let prompt = format!(
+            "Write the whole numbers from 1 to {LAST_NUMBER} in order, separated by spaces. \
+             Write nothing else, and use no tool.\n"
+        );
+        let buyer = Buyer { sandbox, artifacts, agent, config, prices, detail: Detail::Whole };
+        let attempt = buyer.attempt(&Snapshot::of(workspace.path())?, &prompt, |_| Ok(()))?;
+        let response = attempt.answer.map(|answer| artifacts.read(answer.response)).transpose()?;
+        let is_right = |response: Vec<u8>| {
+            let numbers = (1..=LAST_NUMBER).map(|number| number.to_string());
+            numbers.eq(String::from_utf8_lossy(&response).split_whitespace())
+        };
+        let tokens = attempt.effort.tokens;
+        Ok(match attempt.outcome {
+            Outcome::Unsupported { message } => Tried::Unsupported(message),
+            Outcome::Paused { message, .. } => Tried::Paused(message),
+            _ => Tried::Timed(Trial {
+                completed: response.is_some_and(is_right),
+                elapsed_ms: attempt.wall_ms.expect("it was not interrupted"),
+                // Each agent prints a message only once it is whole.
+                first_token_ms: None,
+                tokens,
+                tool_calls: attempt.effort.tool_calls.map(|calls| calls.values().sum()),
+                credits: config
+                    .model
+                    .as_ref()
+                    .and_then(|model| aiq_agents::credits(model, self.mode, tokens?)),
+            }),
+        })
+    }
+}
+
+impl fmt::Display for Tried {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Timed(Trial { completed: true, elapsed_ms, .. }) => write!(f, "{elapsed_ms} ms"),
+            Self::Timed(_) => f.write_str("it did not give the response that was asked for"),
+            Self::Unsupported(message) => write!(f, "unsupported: {message}"),
+            Self::Paused(message) => write!(f, "unavailable: {message}"),
+        }
+    }
+}
