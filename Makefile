@@ -17,8 +17,11 @@ install:
 demo: build
 	$(AIQ) demo
 
-# Many tests wait for a process, so even two cores run four at once.
-test: lint
+# The test tools download while the compiler works. Many tests wait for a process, so even two cores run four at once.
+test:
+	scripts/setup
+	scripts/setup --tests & cargo test --locked --workspace --no-run; built=$$?; wait $$! && exit $$built
+	$(MAKE) lint
 	cargo test --locked --workspace --no-fail-fast -- --test-threads 4
 
 lint:

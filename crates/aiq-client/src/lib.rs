@@ -25,6 +25,7 @@ pub use crate::publisher::Publisher;
 const PAUSES: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(1500)];
 /// For one whole request, which can be a bundle of several gigabytes.
 const TIMEOUT: Duration = Duration::from_secs(1800);
+const PUBLIC_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -64,12 +65,16 @@ pub struct Gateway {
 impl Gateway {
     pub fn new(address: &Address, token: &str) -> miette::Result<Self> {
         HeaderValue::from_str(token.trim()).map_err(|_| miette!("the token holds a control character"))?;
-        Ok(Self { token: Some(token.trim().into()), ..Self::public(address)? })
+        Ok(Self {
+            client: address.client(TIMEOUT)?,
+            address: address.url().clone(),
+            token: Some(token.trim().into()),
+        })
     }
 
     /// For the routes that need no token.
     pub fn public(address: &Address) -> miette::Result<Self> {
-        Ok(Self { client: address.client(TIMEOUT)?, address: address.url().clone(), token: None })
+        Ok(Self { client: address.client(PUBLIC_TIMEOUT)?, address: address.url().clone(), token: None })
     }
 
     /// The digest of the reference in force, once the gateway's store has answered.

@@ -17,6 +17,8 @@ pub struct SlotId(#[schemars(with = "String")] Timestamp);
 
 impl SlotId {
     pub const FOLDER: &str = "slots";
+    /// A run that began later would not show the time that its slot names.
+    pub const BEGIN_WITHIN: SignedDuration = SignedDuration::from_hours(2);
 
     /// The slot that `now` lies in, where slots begin at these times of day. `None` without any.
     pub fn at(now: Time, times: &[civil::Time]) -> Option<Self> {

@@ -5,7 +5,6 @@ use aiq_runner::Project;
 use jiff::{SignedDuration, civil};
 use miette::Result;
 
-const BEGIN_WITHIN: SignedDuration = SignedDuration::from_hours(2);
 /// A longer gap is more likely a wrong clock, and only its end is recorded.
 const LONGEST_GAP: usize = 1000;
 
@@ -31,7 +30,7 @@ impl Calendar {
 
     /// No run begins in the slot from this time on.
     pub fn last_call(&self, slot: SlotId) -> Time {
-        Time(slot.start().0 + BEGIN_WITHIN).min(self.next(slot).start())
+        Time(slot.start().0 + SlotId::BEGIN_WITHIN).min(self.next(slot).start())
     }
 
     /// A timer's two wakes: the start, and one retry halfway to the last call, on a whole minute.

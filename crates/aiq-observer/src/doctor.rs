@@ -74,8 +74,7 @@ fn keys(secrets: &Secrets, project: &Project) -> Result<String> {
 fn plan(file: &Path) -> Result<String> {
     let (project, corpus) = Project::load(file)?;
     let planned = Planned::new(project, corpus, &Selection::everything(Class::Official))?;
-    let sandbox = planned.project.sandbox(&planned.corpus)?;
-    planned.seal.iter().try_for_each(|seal| aiq_tasks::sealing::check_toolchain(seal, &sandbox))?;
+    planned.rehearse()?;
     Ok(format!(
         "{} on {}",
         counted(planned.plan.size(), "cell"),

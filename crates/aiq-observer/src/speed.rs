@@ -1,7 +1,7 @@
 //! The speed track. It has its own lock and status, and may begin at any time in its slot.
 
 use aiq_evidence::official::Ground;
-use aiq_evidence::{AtPath, Time, durable, json};
+use aiq_evidence::{AtPath, SPEED_FILE, Time, durable, json};
 use aiq_runner::speed::has_trials;
 use miette::Result;
 
@@ -22,10 +22,10 @@ pub fn advance_all(wake: &Wake) -> Result<()> {
     let backlog = Status::backlog(state, Track::Speed, &wake.calendar, due)?;
     for mut status in backlog.into_iter().chain([current]).filter(|status| !status.state.is_final()) {
         if let Err(halt) = advance(wake, &lock, &mut status) {
-            let phase = match (status.state, halt.ground) {
-                (_, Some(Ground::Conflict)) => Phase::Unpublished,
-                (Phase::Running, _) => Phase::Stopped,
-                (reached, _) => reached,
+            let phase = match halt.ground {
+                Some(Ground::Conflict) => Phase::Unpublished,
+                _ if status.slot.folder(state.folder()).join(SPEED_FILE).exists() => Phase::Signed,
+                _ => Phase::Stopped,
             };
             status.set(state, phase, Some(halt.reason))?;
         }

@@ -56,7 +56,8 @@ pub fn examine(file: &Path) -> Vec<Finding> {
         Ok(sandbox) => {
             findings.push(Finding::new("sandbox", concealment(&sandbox, &project)));
             findings.push(Finding::new("checks", runtimes(&sandbox, &corpus)));
-            let config = |spec: &Spec| Finding::new(format!("config {}", spec.id), agent(spec, &sandbox));
+            let config =
+                |spec: &Spec| Finding::new(format!("config {}", spec.id), agent(spec, &project, &sandbox));
             findings.extend(project.configs.iter().map(config));
         }
     }
@@ -66,7 +67,12 @@ pub fn examine(file: &Path) -> Vec<Finding> {
 fn keys(project: &Project) -> Result<String> {
     project.state.create()?;
     let keys = project.state.keys();
-    [Role::Runner, Role::Verifier].into_iter().try_for_each(|role| keys.private(role).map(drop))?;
+    // A key that was made here would not be the one that a reference pins.
+    let is_own = |role: &Role| project.reference.is_none() || keys.path(*role).exists();
+    [Role::Runner, Role::Verifier]
+        .into_iter()
+        .filter(is_own)
+        .try_for_each(|role| keys.private(role).map(drop))?;
     Ok(format!("others verify your packages with {}", keys.trust_file().display()))
 }
 
@@ -116,9 +122,10 @@ fn runtimes(sandbox: &Sandbox, corpus: &Corpus) -> Result<String> {
     Ok("their programs are on PATH".into())
 }
 
-fn agent(spec: &Spec, sandbox: &Sandbox) -> Result<String> {
+fn agent(spec: &Spec, project: &Project, sandbox: &Sandbox) -> Result<String> {
     let agent = aiq_agents::prepare(spec)?;
     session::check_agent(&*agent, spec, sandbox)?;
+    project.max_cost_usd.map_or(Ok(()), |_| session::check_price(&agent.configuration(), &project.prices))?;
     if let Some(refusal) = preflight::catalog_refusal(sandbox, &*agent)? {
         bail!("{refusal}");
     }

@@ -8,8 +8,8 @@ use aiq_evidence::json::Version;
 use aiq_evidence::official::{Ground, Permit, Standing};
 use aiq_evidence::wire::Application;
 use aiq_evidence::{
-    ARTIFACTS_FOLDER, AgentKind, Artifacts, AtPath, Class, Plan, Role, RunId, SlotId, Status, Time, durable,
-    insist,
+    ARTIFACTS_FOLDER, AgentKind, Artifacts, AtPath, Class, Configuration, Plan, Prices, Role, RunId, SlotId,
+    Status, Time, durable, insist,
 };
 use aiq_sandbox::Sandbox;
 use aiq_tasks::Corpus;
@@ -69,18 +69,15 @@ impl Planned {
                 continue;
             }
             check_agent(&*self.agents[&config.id], spec, sandbox)?;
-            if control.max_cost_usd.is_some()
-                && config.agent != AgentKind::Command
-                && config.price(prices).is_none()
-            {
-                bail!(
-                    help = "add the model under [prices] in aiq.toml before the run begins, or drop the cap",
-                    "the spending cap cannot hold: {} has a model with no price",
-                    config.id
-                );
-            }
+            control.max_cost_usd.map_or(Ok(()), |_| check_price(config, prices))?;
         }
         Ok(())
+    }
+
+    /// Takes the checks that give a run its permit, and begins nothing.
+    pub fn rehearse(&self) -> Result<()> {
+        let sandbox = self.project.sandbox(&self.corpus)?;
+        self.charter.iter().try_for_each(|charter| charter.permit(self, &sandbox, RunId::new("")).map(drop))
     }
 
     fn specs(&self) -> impl Iterator<Item = &Spec> {
@@ -216,8 +213,21 @@ pub(crate) fn check_agent(agent: &dyn Agent, spec: &Spec, sandbox: &Sandbox) -> 
         .wrap_err_with(|| format!("{} cannot run", spec.id))
 }
 
+/// For a run with a spending cap.
+pub(crate) fn check_price(config: &Configuration, prices: &Prices) -> Result<()> {
+    if config.agent != AgentKind::Command && config.price(prices).is_none() {
+        bail!(
+            help = "add the model under [prices] in aiq.toml before the run begins, or drop the cap",
+            "the spending cap cannot hold: {} has a model with no price",
+            config.id
+        );
+    }
+    Ok(())
+}
+
 fn begin(planned: &Planned, sandbox: &Sandbox) -> Result<(PathBuf, Journal)> {
     let (runs, started_at) = (planned.project.state.runs_folder(), Time::now());
+    planned.plan.slot.map_or(Ok(()), |slot| SlotRun::require_timely(slot, started_at))?;
     let random = getrandom::u32().map_err(|error| miette!("no randomness for a run's id: {error}"))?;
     let id = RunId::new(format!("{}{:05x}", started_at.0.strftime("%Y%m%d-%H%M%S-%3f"), random >> 12));
     let permit =

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use aiq_evidence::{AtPath, Attempt, Digest, Outcome, Pause, Plan, SlotId, Status, durable, insist};
+use aiq_evidence::{AtPath, Attempt, Digest, Outcome, Pause, Plan, SlotId, Status, Time, durable, insist};
 use jiff::SignedDuration;
 use miette::Result;
 
@@ -12,9 +12,8 @@ use crate::official::{Copies, Receipts, Step};
 use crate::state::EXPIRED_FILE;
 use crate::{State, StoredRun};
 
-/// A run begins within its slot, or a few minutes early by a clock that a gateway still accepts.
-const EARLIEST: SignedDuration = SignedDuration::from_hours(-1);
-const LATEST: SignedDuration = SignedDuration::from_hours(25);
+/// A gateway takes a run from a clock that is this far behind its own.
+const EARLIEST: SignedDuration = SignedDuration::from_mins(-5);
 
 pub struct SlotRun {
     pub stored: StoredRun,
@@ -23,8 +22,8 @@ pub struct SlotRun {
 
 impl SlotRun {
     pub fn find(state: &State, slot: SlotId) -> Result<Option<Self>> {
-        let [first, last] =
-            [EARLIEST, LATEST].map(|it| (slot.start().0 + it).strftime("%Y%m%d-%H%M%S").to_string());
+        let [first, last] = [EARLIEST, SlotId::BEGIN_WITHIN]
+            .map(|it| (slot.start().0 + it).strftime("%Y%m%d-%H%M%S").to_string());
         for folder in state.run_folders()? {
             if folder.file_name().is_some_and(|id| *id >= *first && *id <= *last) {
                 let stored = state.load(&folder)?;
@@ -34,6 +33,18 @@ impl SlotRun {
             }
         }
         Ok(None)
+    }
+
+    /// Refuses a start at which [`SlotRun::find`] would not look.
+    pub(crate) fn require_timely(slot: SlotId, started_at: Time) -> Result<()> {
+        let is_timely =
+            (EARLIEST..SlotId::BEGIN_WITHIN).contains(&started_at.0.duration_since(slot.start().0));
+        insist!(
+            is_timely,
+            WrongSlot,
+            "a run begins in its slot's first two hours, and {started_at} is not in those of {slot}"
+        );
+        Ok(())
     }
 
     /// Refuses a plan unless it is the slot's first, or resumes the slot's run.

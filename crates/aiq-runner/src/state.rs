@@ -111,8 +111,19 @@ impl State {
 
     /// Every run by its id, oldest first. One that cannot be read does not hide the others.
     pub fn runs(&self) -> Result<impl Iterator<Item = (String, Result<StoredRun>)>> {
+        Ok(self.recent_runs(usize::MAX)?.1)
+    }
+
+    /// The same for the newest runs and any unsigned one, with the number that is left out unread.
+    pub fn recent_runs(
+        &self,
+        most: usize,
+    ) -> Result<(usize, impl Iterator<Item = (String, Result<StoredRun>)>)> {
         let id = |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(self.run_folders()?.into_iter().map(move |folder| (id(&folder), self.load(&folder))))
+        let mut folders = self.run_folders()?;
+        let older = ..folders.len().saturating_sub(most);
+        let left_out = folders.extract_if(older, |folder| folder.join(PACKAGE_FOLDER).exists()).count();
+        Ok((left_out, folders.into_iter().map(move |folder| (id(&folder), self.load(&folder)))))
     }
 
     /// The finished runs, oldest first.

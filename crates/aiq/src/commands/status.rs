@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use aiq_evidence::{self as evidence, Class, SlotId, Time};
 use aiq_observer::{Overview, Phase, SlotLine};
 use aiq_runner::StoredRun;
+use aiq_tasks::text::counted;
 use clap::Args;
 use miette::Result;
 use serde::Serialize;
@@ -12,8 +13,8 @@ use serde::Serialize;
 use super::ProjectChoice;
 use crate::output::{self, Output, Verdict, note, printable};
 
-/// A week of the usual schedule. Older slots are shown while they have work left.
-const RECENT_SLOTS: usize = 14;
+/// A week of the usual schedule. Older runs and slots are shown while they have work left.
+const RECENT: usize = 14;
 
 #[derive(Args)]
 pub struct Status {
@@ -47,12 +48,17 @@ struct Line {
 
 impl Status {
     pub fn execute(self, output: Output) -> Result<Verdict> {
-        let lines: Vec<Line> =
-            self.project.state().runs()?.map(|(id, stored)| Line::of(id, stored)).collect();
+        let state = self.project.state();
+        let (left_out, runs) = state.recent_runs(if output == Output::Json { usize::MAX } else { RECENT })?;
+        let lines: Vec<Line> = runs.map(|(id, stored)| Line::of(id, stored)).collect();
         let schedule = Overview::of(&self.project.lenient());
         let schedule = schedule.inspect_err(|error| note(&printable(&format!("warning: {error:#}")))).ok();
         output.print(&Report { runs: lines, schedule }, |Report { runs, schedule }| {
-            render(runs).trim_end().to_owned() + &schedule.as_ref().map(render_slots).unwrap_or_default()
+            let more = (left_out > 0)
+                .then(|| format!("\n--json also lists {}.", counted(left_out as u64, "older run")));
+            render(runs).trim_end().to_owned()
+                + &more.unwrap_or_default()
+                + &schedule.as_ref().map(render_slots).unwrap_or_default()
         });
         Ok(Verdict::Done)
     }
@@ -118,7 +124,7 @@ fn render_slots(Overview { slots, next_slot, locked, .. }: &Overview) -> String 
     if slots.is_empty() {
         return format!("\n\nNo slot has been taken. The next is {next_slot}, for aiq run --slot due.");
     }
-    let (older, recent) = slots.split_at(slots.len().saturating_sub(RECENT_SLOTS));
+    let (older, recent) = slots.split_at(slots.len().saturating_sub(RECENT));
     let is_open = |line: &&SlotLine| line.tracks().any(|status| !status.state.is_final());
     let shown: Vec<_> = older.iter().filter(is_open).chain(recent).collect();
     let row = |line: &&SlotLine| {

@@ -32,6 +32,8 @@ fn a_month_keeps_every_rule_buys_nothing_twice_and_tells_of_a_drop_once() {
         a_holiday_and_a_drop(&station);
         the_books_balance(&station);
         each_step_had_only_its_own_secrets(&station);
+        let release = station.project.outside("release").display().to_string();
+        station.project.aiq(&["corpus", "reveal", "tasks", "--out", &release]).exits(0).says("opens 18 more");
     });
 }
 
@@ -82,6 +84,7 @@ fn late_wakes_and_clean_stops(station: &Station) {
 
     station.wake(2, 120, 0);
     station.has(2, "missed", "first two hours");
+    station.instance.runs(&["runner", "admit-permissions"]).exits(1).says("first two hours");
     assert!(station.calls() == 2 * CELLS && track(station.project, 2, "speed")["state"] == "published");
 
     stop_cleanly(3);
@@ -115,6 +118,7 @@ fn gateway_outages(station: &mut Station) {
     station.served = None;
     station.wake(8, 0, 75);
     station.has(8, "stopped", "cannot be reached");
+    assert_eq!(track(station.project, 8, "speed")["state"], "signed");
     station.restart_gateway();
     station.wake(8, 121, 0);
     station.has(8, "missed", "cannot be reached");
@@ -275,6 +279,7 @@ fn the_books_balance(station: &Station) {
     assert_eq!(station.counter.books().answers, answers);
 
     let status = station.project.json(&["status"], 0);
+    station.project.aiq(&["status"]).exits(0).says("also lists 8 older runs");
     let lines = status["slots"].as_array().unwrap();
     let count = |track: &str, state: &str| lines.iter().filter(|line| line[track]["state"] == state).count();
     assert_eq!((lines.len(), &status["next_slot"]), (60, &json!(id(60))));
