@@ -49,7 +49,8 @@ pub fn examine(file: &Path) -> Vec<Finding> {
 
 fn schedule(overview: &Overview, class: Class) -> String {
     let open = overview.slots.iter().filter_map(|it| it.score.as_ref()).filter(|it| !it.state.is_final());
-    let shift = Time::shift().map(|shift| format!("; {} moves the clock by {shift:#}", Time::CLOCK_VARIABLE));
+    let shift = Time::shift()
+        .map(|shift| format!("; {} moves the clock by {} seconds", Time::CLOCK_VARIABLE, shift.as_secs()));
     let (next, open) = (overview.next_slot, counted(open.count(), "unfinished slot"));
     format!("{class} runs; the next slot is {next}; {open}{}", shift.unwrap_or_default())
 }

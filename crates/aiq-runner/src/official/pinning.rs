@@ -15,9 +15,6 @@ use crate::Project;
 pub fn reference(project: &Project, corpus: &Corpus, qualification: Vec<ConfigId>) -> Result<Reference> {
     let seal = project.state.official_seal(corpus)?;
     let listed = |task: &aiq_tasks::Task| ListedTask { id: task.id.clone(), domain: task.domain.clone() };
-    let mut slots = project.schedule.clone();
-    slots.sort();
-    slots.dedup();
     Ok(Reference {
         version: Version,
         commitment: seal.commitment(),
@@ -29,7 +26,7 @@ pub fn reference(project: &Project, corpus: &Corpus, qualification: Vec<ConfigId
         } else {
             qualification
         },
-        slots,
+        slots: project.schedule.clone(),
         workers: Reference::DEFAULT_WORKERS,
         custody: Custody::OneOperator,
         keys: Vec::new(),

@@ -2,6 +2,7 @@
 
 mod configs;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use aiq_agents::Spec;
@@ -40,7 +41,7 @@ pub struct Project {
     pub limits: Limits,
     pub prices: Prices,
     pub configs: Vec<Spec>,
-    /// The times of day, in UTC, at which slots begin.
+    /// The times of day, in UTC, at which slots begin, in order and each once.
     pub schedule: Vec<civil::Time>,
     /// Null unless slots measure speed.
     pub speed: Option<speed::Settings>,
@@ -240,5 +241,5 @@ fn schedule(table: &Table) -> Option<Vec<civil::Time>> {
     if times.is_empty() {
         table.problem("times", "`times` needs at least one time, such as \"15:00\"");
     }
-    Some(times.into_iter().filter_map(parse).collect())
+    Some(times.into_iter().filter_map(parse).collect::<BTreeSet<_>>().into_iter().collect())
 }
