@@ -76,7 +76,7 @@ fn a_background_writer_earns_nothing() {
     for (settings, nap) in [("", "8101"), (NO_SANDBOX, "8102")] {
         // The writer holds the output pipe and a session of its own, and answers as soon as its nap is cut short.
         let late =
-            format!("setsid sh -c 'trap \"\" TERM HUP; touch ready; sleep {nap} & sleep 2; {ANSWER}' &");
+            format!("setsid sh -c 'trap \"\" TERM HUP; touch ready; sleep {nap} & sleep 20; {ANSWER}' &");
         let agent = format!("({late}); until [ -e ready ]; do sleep 0.01; done");
         let project = project(settings, &[("late", &agent)], &["a"]);
         assert_eq!(column(&project.json(&["run"], 0), "score"), json!([0.0]));
