@@ -27,6 +27,7 @@ mod problem;
 mod run;
 mod seal;
 pub mod secret;
+mod shard;
 mod slot;
 mod speed;
 mod statement;
@@ -55,6 +56,7 @@ pub use plan::{
 pub use problem::{AtPath, Problem, Problems};
 pub use run::{ARTIFACTS_FOLDER, ATTESTATION_FILE, ENVELOPE_FILE, Preflight, Run};
 pub use seal::{Catalog, CatalogTask, Reveal, Review, ReviewVerdict, Revision, Seal, SealedTask, Tool};
+pub use shard::{MergedShard, Shard};
 pub use slot::SlotId;
 pub use speed::{Availability, SPEED_FILE, Speed, SpeedMode, TimedMode, Trial};
 pub use statement::{Predicate, Statement, Subject};

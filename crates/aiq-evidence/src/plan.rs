@@ -6,7 +6,7 @@ use miette::IntoDiagnostic;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{AtPath, CellKey, ConfigId, Digest, Prices, SlotId, TaskId};
+use crate::{AtPath, CellKey, ConfigId, Digest, Prices, Shard, SlotId, TaskId};
 
 /// Displays a unit variant under its JSON name.
 macro_rules! display_as_json {
@@ -143,6 +143,8 @@ pub struct Plan {
     pub repeats: u32,
     pub adaptive: Option<Adaptive>,
     pub slot: Option<SlotId>,
+    /// Null unless the run takes only this part.
+    pub shard: Option<Shard>,
 }
 
 impl Plan {
@@ -154,24 +156,28 @@ impl Plan {
         self.configs.iter().find(|config| config.id == *id)
     }
 
+    /// The plan of which this one is a shard, or itself.
+    pub fn whole(&self) -> Self {
+        Self { shard: None, ..self.clone() }
+    }
+
     /// How many cells a complete run has.
     pub fn size(&self) -> usize {
         let tasks = self.adaptive.map_or(self.tasks.len(), |adaptive| adaptive.count as usize);
-        tasks.saturating_mul(self.configs.len()).saturating_mul(self.repeats as usize)
+        self.rounds(tasks).len().saturating_mul(self.configs.len())
     }
 
     /// Every cell of the matrix. Configurations are interleaved, so that a cut-off or a bad hour hits them evenly.
     pub fn cells(&self) -> impl Iterator<Item = CellKey> {
-        (1..=self.repeats).flat_map(move |repeat| {
-            self.tasks.iter().flat_map(move |task| {
-                let key = move |config: &Configuration| CellKey {
-                    config: config.id.clone(),
-                    task: task.id.clone(),
-                    repeat,
-                };
-                self.configs.iter().map(key)
-            })
+        self.rounds(self.tasks.len()).flat_map(move |round| {
+            let (task, repeat) = (&self.tasks[round % self.tasks.len()], (round / self.tasks.len()) as u32 + 1);
+            self.configs.iter().map(move |config| CellKey { config: config.id.clone(), task: task.id.clone(), repeat })
         })
+    }
+
+    /// A round is one repeat of one task.
+    fn rounds(&self, tasks: usize) -> impl ExactSizeIterator<Item = usize> + use<> {
+        self.shard.unwrap_or(Shard::ONLY).positions(tasks.saturating_mul(self.repeats as usize))
     }
 }
 

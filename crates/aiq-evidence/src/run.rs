@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::json::Version;
 use crate::official::Permit;
 use crate::{
-    Aggregate, Artifacts, Attempt, Bank, Cell, Changes, ConfigId, Digest, Executable, Limits, Outcome, Plan,
+    Aggregate, Artifacts, Attempt, Bank, Cell, Changes, ConfigId, Digest, Executable, Limits, MergedShard, Outcome, Plan,
     Predicate, Prices, RunId, Status, Time,
 };
 
@@ -51,6 +51,8 @@ pub struct Run {
     pub preflights: Vec<Preflight>,
     pub cells: Vec<Cell>,
     pub aggregates: Vec<Aggregate>,
+    /// Empty unless the run was merged from these, which are in order.
+    pub shards: Vec<MergedShard>,
 }
 
 impl Predicate for Run {

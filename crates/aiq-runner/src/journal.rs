@@ -8,7 +8,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
-use aiq_evidence::{AtPath, Digest, durable, json};
+use aiq_evidence::{AtPath, Digest, Plan, durable, json};
 use miette::{Report, Result, bail, miette};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -91,8 +91,8 @@ impl Journal {
         Ok(replay(path, usize::MAX)?.0)
     }
 
-    pub fn plan_digest(path: &Path) -> Result<Digest> {
-        Ok(replay(path, 1)?.0.run().plan.digest())
+    pub fn plan(path: &Path) -> Result<Plan> {
+        Ok(replay(path, 1)?.0.run().plan.clone())
     }
 
     pub fn ledger(&self) -> MutexGuard<'_, Ledger> {

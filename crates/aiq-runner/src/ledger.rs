@@ -101,6 +101,7 @@ impl Ledger {
             preflights,
             cells,
             aggregates: Vec::new(),
+            shards: Vec::new(),
         };
         Self { run, positions, untested, in_flight: HashSet::new(), halt: None }
     }
@@ -208,7 +209,7 @@ impl Ledger {
     }
 }
 
-fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
+pub fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
     if !list.contains(&item) {
         list.push(item);
     }

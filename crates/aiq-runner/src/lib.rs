@@ -3,11 +3,14 @@
 //! A [`Project`] and a [`Selection`] give a [`Planned`] run. A [`Session`] opens its journal, dispatches what is
 //! pending and signs the result. `docs/architecture.md` describes the loop.
 
+mod admission;
 mod attempt;
+pub mod cluster;
 mod dispatch;
 pub mod doctor;
 mod journal;
 mod ledger;
+mod merge;
 pub mod official;
 mod package;
 mod planning;
@@ -23,6 +26,7 @@ mod steps;
 mod worker;
 
 pub use dispatch::{Control, Event, Hold, Progress};
+pub use merge::{Part, merge};
 pub use package::{submit, write_tar};
 pub use planning::{Planned, Selection};
 pub use project::{CONCEAL_VARIABLE, CONFIG_FILE, MAX_JOBS, Project, STARTER};

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use aiq_agents::{Agent, Spec};
 use aiq_evidence::official::Purpose;
 use aiq_evidence::{
-    Adaptive, AgentKind, Bank, Class, ConfigId, Digest, Method, Plan, PublicKey, SandboxMode, Seal, SlotId,
+    Adaptive, AgentKind, Bank, Class, ConfigId, Digest, Method, Plan, PublicKey, SandboxMode, Seal, Shard, SlotId,
     TaskId, Time,
 };
 use aiq_tasks::toml_file::suggestion;
@@ -33,6 +33,7 @@ pub struct Selection {
     pub slot: Option<SlotId>,
     /// Makes a calibration a qualification, for this verifier to attest.
     pub qualifier: Option<PublicKey>,
+    pub shard: Option<Shard>,
 }
 
 impl Selection {
@@ -45,6 +46,7 @@ impl Selection {
             adaptive: None,
             slot: None,
             qualifier: None,
+            shard: None,
         }
     }
 }
@@ -110,10 +112,15 @@ impl Planned {
                 .map(|count| adaptive(count, tasks.len(), bank.as_ref()))
                 .transpose()?,
             slot: selection.slot.or_else(current),
+            shard: selection.shard,
         };
-        if plan.size() > MAX_CELLS {
+        let (cells, rounds) = (plan.whole().size(), plan.tasks.len().saturating_mul(plan.repeats as usize));
+        if let Some(shard) = plan.shard.filter(|shard| shard.count() as usize > rounds) {
+            bail!("{} shards are too many: tasks times repeats is {rounds}, and each needs one", shard.count());
+        }
+        if cells > MAX_CELLS {
             let help = "lower --repeat, or split the run with --only or --task";
-            bail!(help = help, "the plan has {} cells, and a run can hold {MAX_CELLS}", plan.size());
+            bail!(help = help, "the plan has {cells} cells, and a run can hold {MAX_CELLS}");
         }
         let agents = plan.configs.iter().map(|config| config.id.clone()).zip(agents).collect();
         let positions = corpus.tasks().iter().map(|task| task.id.clone()).zip(0..).collect();

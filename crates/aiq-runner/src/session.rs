@@ -1,25 +1,18 @@
 //! One invocation's hold on a run, which it begins or resumes.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use aiq_agents::{Agent, Spec};
-use aiq_evidence::json::Version;
-use aiq_evidence::official::{Ground, Permit, Standing};
-use aiq_evidence::wire::Application;
-use aiq_evidence::{
-    ARTIFACTS_FOLDER, AgentKind, Artifacts, AtPath, Class, Configuration, Plan, Prices, Role, RunId, SlotId,
-    Status, Time, durable, insist,
-};
+use aiq_evidence::official::Permit;
+use aiq_evidence::{AgentKind, Class, Configuration, Plan, Prices, Role, RunId, Status, insist};
 use aiq_sandbox::Sandbox;
 use aiq_tasks::Corpus;
-use miette::{Result, WrapErr, bail, miette};
+use miette::{Result, WrapErr, bail};
 
 use crate::journal::{JOURNAL_FILE, Journal};
-use crate::ledger::Beginning;
-use crate::official::{Copies, Receipts, Step};
-use crate::state::{EXPIRED_FILE, PACKAGE_FOLDER, WORK_FOLDER};
-use crate::{Control, Planned, Project, Selection, SlotRun, State};
+use crate::official::{Receipts, Step};
+use crate::state::{EXPIRED_FILE, PACKAGE_FOLDER};
+use crate::{Control, Planned, Project, Selection, SlotRun, State, admission};
 
 /// The unfinished runs of a project, as one plan sees them.
 #[derive(Debug, Default)]
@@ -31,12 +24,13 @@ pub struct Resumable {
 
 impl Resumable {
     pub fn find(state: &State, plan: &Plan) -> Result<Self> {
-        let (mut found, digest) = (Self::default(), plan.digest());
+        let mut found = Self::default();
         for folder in state.run_folders()?.into_iter().filter(|it| !it.join(EXPIRED_FILE).exists()) {
             let journal = folder.join(JOURNAL_FILE);
             let id = RunId::new(folder.file_name().unwrap_or_default().to_string_lossy());
-            match Journal::plan_digest(&journal) {
-                Ok(planned) if planned == digest => found.same_plan = Some(id),
+            match Journal::plan(&journal) {
+                Ok(planned) if planned == *plan => found.same_plan = Some(id),
+                Ok(planned) if planned.shard.is_some() && planned.whole() == plan.whole() => {}
                 Ok(_) => found.other_plans.push(id),
                 Err(error) if journal.exists() => return Err(error),
                 Err(_) => {}
@@ -88,15 +82,7 @@ impl Planned {
 impl Session {
     /// Resumes the unfinished run of this plan, or begins one, if it has all that it will need.
     pub fn open(planned: &Planned, sandbox: &Sandbox, control: &Control) -> Result<Self> {
-        let state = &planned.project.state;
-        state.create()?;
-        match &planned.charter {
-            None => drop(state.keys().private(Role::Runner)?),
-            Some(charter) => {
-                let key = state.keys().existing(Role::Runner)?.public();
-                charter.reference.key(key.id(), Role::Runner, Standing::Active)?;
-            }
-        }
+        planned.project.signing_key(planned.charter.is_some())?;
         Self::enter(planned, sandbox, Some(control))
     }
 
@@ -107,7 +93,7 @@ impl Session {
 
     /// Takes up an unfinished run by its name.
     pub fn resume(state: &State, name: &str) -> Result<Self> {
-        let folder = state.runs_folder().join(state.find(name)?.run.id.as_str());
+        let folder = state.run_folder(&state.find(name)?.run.id);
         let _held = state.lock()?;
         if !folder.join(JOURNAL_FILE).exists() {
             bail!(
@@ -128,12 +114,13 @@ impl Session {
 
     /// The run's own plan, made again from the project as it is now, with its agents ready to start.
     pub fn replan(&self, project: Project, corpus: Corpus, control: &Control) -> Result<(Planned, Sandbox)> {
-        let plan = self.journal.ledger().run().plan.clone();
+        let plan = self.plan();
         let qualifier = self.permit().and_then(|permit| permit.purpose.qualifier());
         let mut selection = Selection {
             repeats: plan.repeats,
             slot: plan.slot,
             qualifier,
+            shard: plan.shard,
             ..Selection::everything(plan.class)
         };
         if !plan.class.is_strict() {
@@ -148,33 +135,24 @@ impl Session {
     }
 
     fn enter(planned: &Planned, sandbox: &Sandbox, control: Option<&Control>) -> Result<Self> {
-        let state = &planned.project.state;
-        let is_official = planned.plan.class == Class::Official;
-        let gateway = is_official.then(|| planned.project.gateway(Role::Runner)).transpose()?;
-        planned.plan.slot.map_or(Ok(()), |slot| SlotRun::require_free(state, slot, &planned.plan))?;
+        let (state, plan) = (&planned.project.state, &planned.plan);
+        plan.slot.map_or(Ok(()), |slot| SlotRun::require_free(state, slot, plan))?;
         let held = state.lock()?;
-        let resumable = Resumable::find(state, &planned.plan)?;
-        let resumed = resumable.same_plan.as_ref().map(|id| state.runs_folder().join(id.as_str()));
+        let resumable = Resumable::find(state, plan)?;
+        let resumed = resumable.same_plan.as_ref().map(|id| state.run_folder(id));
         let journal = resumed.as_ref().map(|folder| Journal::open(&folder.join(JOURNAL_FILE))).transpose()?;
+        if journal.is_none() && plan.class == Class::Official {
+            planned.project.gateway(Role::Runner)?;
+        }
         control.map_or(Ok(()), |control| planned.check_ready(sandbox, control, journal.as_ref()))?;
-        let (folder, journal) = resumed.zip(journal).map_or_else(|| begin(planned, sandbox), Ok)?;
-        drop(held);
+        let (folder, journal) = resumed.zip(journal).map_or_else(|| admission::begin(planned, sandbox), Ok)?;
         let session = Self { resumable, folder, journal };
+        // Shards that start side by side take turns until one of them has admitted all.
+        let _held = plan.shard.is_some().then_some(held);
         if let Some(permit) = session.permit()
             && session.receipt(Step::AdmitPermissions)?.is_none()
         {
-            Copies::of(planned, &session.folder)?;
-            // The journal comes first, so a lost answer is asked for again and never costs the slot.
-            let application = Application { permit, plan: planned.plan.clone() };
-            let registered = gateway.map(|gateway| gateway.register(&application)).transpose();
-            // A refused run has bought nothing. A refused token does not tell whether an earlier try got through.
-            if let Err(aiq_client::Error::Refused(refusal)) = &registered
-                && !matches!(refusal.code, Ground::Unauthenticated | Ground::WrongRole)
-            {
-                fs::remove_dir_all(&session.folder).at(&session.folder)?;
-            }
-            registered?;
-            session.finish(Step::AdmitPermissions)?;
+            admission::complete(planned, permit)?;
         }
         Ok(session)
     }
@@ -183,8 +161,8 @@ impl Session {
         self.journal.ledger().run().id.clone()
     }
 
-    pub fn slot(&self) -> Option<SlotId> {
-        self.journal.ledger().run().plan.slot
+    pub fn plan(&self) -> Plan {
+        self.journal.ledger().run().plan.clone()
     }
 
     pub fn permit(&self) -> Option<Permit> {
@@ -199,9 +177,10 @@ impl Session {
         self.folder.join(PACKAGE_FOLDER).exists()
     }
 
-    /// Call this last, once the result is delivered: until then the same command repeats the result for free.
+    /// Call this last, once the result is delivered: until then the same command repeats the result for free. A
+    /// shard stays so until it is merged.
     pub fn close(self) -> Result<()> {
-        if self.is_signed() { self.journal.close() } else { Ok(()) }
+        if self.is_signed() && self.plan().shard.is_none() { self.journal.close() } else { Ok(()) }
     }
 }
 
@@ -225,18 +204,3 @@ pub(crate) fn check_price(config: &Configuration, prices: &Prices) -> Result<()>
     Ok(())
 }
 
-fn begin(planned: &Planned, sandbox: &Sandbox) -> Result<(PathBuf, Journal)> {
-    let (runs, started_at) = (planned.project.state.runs_folder(), Time::now());
-    planned.plan.slot.map_or(Ok(()), |slot| SlotRun::require_timely(slot, started_at))?;
-    let random = getrandom::u32().map_err(|error| miette!("no randomness for a run's id: {error}"))?;
-    let id = RunId::new(format!("{}{:05x}", started_at.0.strftime("%Y%m%d-%H%M%S-%3f"), random >> 12));
-    let permit =
-        planned.charter.as_ref().map(|charter| charter.permit(planned, sandbox, id.clone())).transpose()?;
-    let folder = runs.join(id.as_str());
-    let artifacts = Artifacts::create(folder.join(WORK_FOLDER).join(ARTIFACTS_FOLDER))?;
-    let above = artifacts.folder().ancestors().skip(1).take(4);
-    above.into_iter().try_for_each(|folder: &Path| durable::sync_folder(folder).at(folder))?;
-    let (plan, prices) = (planned.plan.clone(), planned.project.prices.clone());
-    let beginning = Beginning { version: Version, id, started_at, plan, permit, prices };
-    Journal::create(&folder.join(JOURNAL_FILE), beginning).map(|journal| (folder, journal))
-}

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use aiq_evidence::{AtPath, Attempt, Digest, Outcome, Pause, Plan, SlotId, Status, Time, durable, insist};
+use aiq_evidence::{AtPath, Attempt, Digest, Outcome, Pause, Plan, Shard, SlotId, Status, Time, durable, insist};
 use jiff::SignedDuration;
 use miette::Result;
 
@@ -51,7 +51,8 @@ impl SlotRun {
     pub(crate) fn require_free(state: &State, slot: SlotId, plan: &Plan) -> Result<()> {
         let Some(found) = Self::find(state, slot)? else { return Ok(()) };
         let StoredRun { run, is_running, is_expired, .. } = &found.stored;
-        if run.plan == *plan && found.has_journal() && !is_expired {
+        let parts = |plan: &Plan| (plan.whole(), plan.shard.map(Shard::count));
+        if parts(&run.plan) == parts(plan) && found.has_journal() && !is_expired {
             return Ok(());
         }
         insist!(
@@ -60,7 +61,9 @@ impl SlotRun {
             "the slot {slot} already has its run, {}",
             run.id
         );
-        found.discard()
+        found.discard()?;
+        // Its fellow shards are no more admitted than it was.
+        Self::require_free(state, slot, plan)
     }
 
     /// Before this, nothing was bought.

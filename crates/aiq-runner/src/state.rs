@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use aiq_evidence::{
     ARTIFACTS_FOLDER, ATTESTATION_FILE, Artifacts, AtPath, Attestation, Digest, ENVELOPE_FILE, Envelope,
-    Keys, Run, durable,
+    Keys, Run, RunId, durable,
 };
 use aiq_measure::Imported;
 use miette::{Result, bail};
@@ -18,6 +18,8 @@ pub(crate) const WORK_FOLDER: &str = "work";
 pub(crate) const PACKAGE_FOLDER: &str = "package";
 /// An empty file in the folder of a run that has expired.
 pub(crate) const EXPIRED_FILE: &str = "expired";
+/// An empty file in the folder of a shard that was merged.
+pub(crate) const MERGED_FILE: &str = "merged";
 
 #[derive(Clone, Debug)]
 pub struct State {
@@ -94,7 +96,10 @@ impl State {
         }
         let mut folders = self.run_folders()?;
         if name == "latest" {
-            folders.drain(..folders.len().saturating_sub(1));
+            let is_merged = |folder: &PathBuf| folder.join(MERGED_FILE).exists();
+            folders = Vec::from_iter(folders.into_iter().rfind(|folder| !is_merged(folder)));
+        } else if let Some(exact) = folders.iter().find(|folder| folder.file_name() == Some(name.as_ref())) {
+            return self.load(exact);
         } else {
             folders.retain(|it| it.file_name().is_some_and(|id| id.to_string_lossy().starts_with(name)));
         }
@@ -126,10 +131,11 @@ impl State {
         Ok((left_out, folders.into_iter().map(move |folder| (id(&folder), self.load(&folder)))))
     }
 
-    /// The finished runs, oldest first.
+    /// The finished runs, oldest first. A shard is none.
     pub fn history(&self) -> Result<Vec<Run>> {
         let packages = self.run_folders()?.into_iter().map(|folder| folder.join(PACKAGE_FOLDER));
-        packages.filter(|package| package.exists()).map(|package| Ok(package::read(&package)?.0)).collect()
+        let runs = packages.filter(|package| package.exists()).map(|package| Ok(package::read(&package)?.0));
+        runs.filter(|run: &Result<Run>| !run.as_ref().is_ok_and(|run| run.plan.shard.is_some())).collect()
     }
 
     pub fn imported(&self) -> Result<Vec<Imported>> {
@@ -147,7 +153,11 @@ impl State {
         self.folder.join("runs")
     }
 
-    /// Ids begin with the start time, so their order is the runs' order.
+    pub(crate) fn run_folder(&self, id: &RunId) -> PathBuf {
+        self.runs_folder().join(id.as_str())
+    }
+
+    /// Oldest first.
     pub(crate) fn run_folders(&self) -> Result<Vec<PathBuf>> {
         let entries = match fs::read_dir(self.runs_folder()) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),

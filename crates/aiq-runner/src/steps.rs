@@ -4,8 +4,7 @@
 
 use std::path::PathBuf;
 
-use aiq_evidence::official::Standing;
-use aiq_evidence::{ARTIFACTS_FOLDER, Artifacts, Digest, Executable, Role, Run, Status, Time, insist};
+use aiq_evidence::{ARTIFACTS_FOLDER, Artifacts, Digest, Executable, Run, Status, Time, insist};
 use aiq_sandbox::Sandbox;
 use miette::Result;
 
@@ -80,13 +79,8 @@ impl Session {
     pub fn package(&self, project: &Project) -> Result<Finish> {
         let (package, receipts) = (self.folder.join(PACKAGE_FOLDER), self.receipts());
         if !self.is_signed() {
-            let (run, keys) = (self.scored()?, project.state.keys());
-            let key =
-                if receipts.is_some() { keys.existing(Role::Runner) } else { keys.private(Role::Runner) }?;
-            if let Some(receipts) = &receipts {
-                receipts.require(Step::Score, Digest::of_json(&run))?;
-                project.reference()?.key(key.public().id(), Role::Runner, Standing::Active)?;
-            }
+            let (run, key) = (self.scored()?, project.signing_key(receipts.is_some())?);
+            receipts.iter().try_for_each(|it| it.require(Step::Score, Digest::of_json(&run)).map(drop))?;
             package::sign(run, &self.folder.join(WORK_FOLDER), &package, &key)?;
         }
         let (run, digest) = package::read(&package)?;
@@ -118,7 +112,7 @@ impl Session {
             Some(_) if self.receipt(step)?.is_some() => Vec::new(),
             Some(permit) => {
                 insist!(
-                    permit.plan == planned.plan.digest(),
+                    permit.plan == planned.plan.whole().digest(),
                     WrongPermit,
                     "the plan has changed since the run was admitted"
                 );
@@ -153,7 +147,7 @@ impl Session {
         self.receipts().map(|receipts| receipts.require(step, self.output(step))).transpose()
     }
 
-    pub(crate) fn finish(&self, step: Step) -> Result<()> {
+    fn finish(&self, step: Step) -> Result<()> {
         self.receipts().map_or(Ok(()), |receipts| receipts.write(step, self.output(step)))
     }
 

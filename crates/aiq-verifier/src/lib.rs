@@ -29,7 +29,7 @@ use crate::failure::{Failure, require};
 pub use crate::official::{Authority, Build};
 use crate::replay::Replay;
 pub use crate::rescore::Rescore;
-use crate::seal::Opened;
+pub use crate::seal::Opened;
 pub use crate::work::Worked;
 
 pub struct Verifier<'a> {
@@ -56,11 +56,7 @@ pub struct Replayed {
 impl Verifier<'_> {
     /// Takes a package's folder or its tar archive. The outer error means that no verdict could be reached.
     pub fn replay(&self, package: &Path) -> Result<Result<Replayed, Rejection>> {
-        match self.derive(package) {
-            Ok(replayed) => Ok(Ok(replayed)),
-            Err(Failure::Rejected(rejection)) => Ok(Err(rejection)),
-            Err(Failure::Undecided(error)) => Err(error),
-        }
+        verdict(self.derive(package))
     }
 
     pub fn attest(&self, replayed: &Replayed, key: &PrivateKey) -> Result<(Attestation, Envelope)> {
@@ -91,9 +87,7 @@ impl Verifier<'_> {
 
     fn derive(&self, package: &Path) -> Result<Replayed, Failure> {
         let unpacked = self.sandbox.scratch_folder()?;
-        let folder =
-            if package.is_dir() { package.into() } else { archive::unpack(package, unpacked.path())? };
-        let Opened { run, signer, digest, artifacts } = seal::open(&folder, self.trust)?;
+        let Opened { run, signer, digest, artifacts } = unseal(package, self.trust, unpacked.path())?;
         shape::check_method(&run, self.corpus)?;
         shape::check_cells(&run)?;
         let replay = Replay { run: &run, artifacts: &artifacts, corpus: self.corpus, sandbox: self.sandbox };
@@ -113,5 +107,22 @@ impl Verifier<'_> {
             );
         }
         Ok(Replayed { run, digest, signer, answers, artifacts, _unpacked: unpacked })
+    }
+}
+
+/// Checks a package's signature, files and shape, and grades nothing. An archive is unpacked into `scratch`.
+pub fn open(package: &Path, trust: &Trust, scratch: &Path) -> Result<Result<Opened, Rejection>> {
+    verdict(unseal(package, trust, scratch).and_then(|opened| shape::check_cells(&opened.run).map(|()| opened)))
+}
+
+fn unseal(package: &Path, trust: &Trust, scratch: &Path) -> Result<Opened, Failure> {
+    seal::open(&if package.is_dir() { package.into() } else { archive::unpack(package, scratch)? }, trust)
+}
+
+fn verdict<T>(result: Result<T, Failure>) -> Result<Result<T, Rejection>> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(Failure::Rejected(rejection)) => Ok(Err(rejection)),
+        Err(Failure::Undecided(error)) => Err(error),
     }
 }

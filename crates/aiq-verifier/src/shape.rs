@@ -57,9 +57,7 @@ pub fn check_method(run: &Run, corpus: &Corpus) -> Result<(), Failure> {
         );
     }
     if let Some(permit) = &run.permit {
-        let is_own =
-            (&permit.run, permit.plan, permit.purpose.class()) == (&run.id, plan.digest(), plan.class);
-        require!(is_own, Plan, "the permit admits another run or plan");
+        require!(permit.admits(run), Plan, "the permit admits another run or plan");
     }
     Ok(())
 }
@@ -108,6 +106,7 @@ pub fn check_cells(run: &Run) -> Result<(), Failure> {
 fn check_plan(plan: &Plan) -> Result<(), Failure> {
     let configs: HashSet<_> = plan.configs.iter().map(|config| &config.id).collect();
     let tasks: HashSet<_> = plan.tasks.iter().map(|task| &task.id).collect();
+    require!(plan.shard.is_none() || plan.adaptive.is_none(), Plan, "an adaptive run has no shards");
     let is_distinct = configs.len() == plan.configs.len() && tasks.len() == plan.tasks.len();
     require!(
         is_distinct && plan.size() > 0,

@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::json::Version;
-use crate::{Class, Digest, Executable, PublicKey, RunId, Time, Tool};
+use crate::{Class, Digest, Executable, PublicKey, Run, RunId, Shard, Time, Tool};
 
 /// The receipt of `admit-permissions`. It binds each later step, and the package holds it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -12,7 +12,10 @@ pub struct Permit {
     pub run: RunId,
     pub purpose: Purpose,
     pub admitted_at: Time,
+    /// Of the whole plan.
     pub plan: Digest,
+    /// How many shards the run is taken in; null if it is taken whole.
+    pub shards: Option<u32>,
     pub reference: Digest,
     pub commitment: Digest,
     pub bank: Option<Digest>,
@@ -49,5 +52,15 @@ impl Purpose {
 impl Permit {
     pub fn digest(&self) -> Digest {
         Digest::of_json(self)
+    }
+
+    /// Whether this is the run that it admits, merged from exactly its shards, or else one of those shards.
+    pub fn admits(&self, run: &Run) -> bool {
+        let shards = Shard::all(self.shards.unwrap_or(0).min(Shard::MOST)).map(|shard| shard.run(&self.run));
+        let is_named = match run.plan.shard {
+            Some(shard) => Some(shard.count()) == self.shards && shard.run(&self.run) == run.id,
+            None => self.run == run.id && shards.eq(run.shards.iter().map(|shard| shard.run.clone())),
+        };
+        is_named && self.plan == run.plan.whole().digest() && self.purpose.class() == run.plan.class
     }
 }

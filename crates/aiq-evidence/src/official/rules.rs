@@ -7,6 +7,7 @@ impl Reference {
     /// The checks that need no cell, so that they can come before anything is bought.
     pub fn check_plan(&self, plan: &Plan, purpose: Purpose) -> Result<(), Refusal> {
         check_kind(plan, purpose)?;
+        insist!(plan.shard.is_none(), Incomplete, "this is one shard of a run; aiq merge joins them");
         insist!(
             plan.method.corpus == self.method.corpus,
             WrongMethod,
@@ -64,6 +65,7 @@ impl Reference {
         };
         self.check_permit(permit, &run.plan)?;
         insist!(permit.run == run.id, Reused, "the permit is that of another run, {}", permit.run);
+        insist!(permit.admits(run), WrongPermit, "the run is not merged from the shards that its permit names");
         insist!(
             permit.bank == run.bank.as_ref().map(Digest::of_json),
             WrongBank,

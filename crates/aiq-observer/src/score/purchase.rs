@@ -19,6 +19,9 @@ impl Turn<'_> {
         if found.as_ref().is_some_and(|run| run.stored.is_running) {
             return Err(Halt::later("another aiq process is at work on its run"));
         }
+        if found.as_ref().is_some_and(|run| run.stored.run.plan.shard.is_some()) {
+            return Err(Halt::later("its run was begun in shards, which aiq merge joins"));
+        }
         let run = match found {
             Some(run) if run.is_admitted()? => run,
             None if self.status.run.is_some() => return self.end(Phase::Expired, "its run was removed"),

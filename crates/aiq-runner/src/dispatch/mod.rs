@@ -11,7 +11,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use aiq_evidence::{Attempt, CellKey, ConfigId, Outcome, Pause, Status, TaskId, Time};
+use aiq_evidence::{Attempt, CellKey, ConfigId, Outcome, Pause, Shard, Status, TaskId, Time};
 use miette::{Report, Result, miette};
 
 pub use self::event::{Event, Hold, Progress};
@@ -132,7 +132,9 @@ impl<'a> Dispatcher<'a> {
         if self.failure.is_some() || self.progress.at_work >= self.control.jobs as usize {
             return None;
         }
-        let spent = self.progress.cost.unwrap_or_default().high_usd();
+        // Each shard may spend its share of the cap.
+        let shards = self.worker.planned.plan.shard.map_or(1, Shard::count);
+        let spent = self.progress.cost.unwrap_or_default().high_usd() * f64::from(shards);
         if let Some(cap_usd) = self.control.max_cost_usd.filter(|&cap| spent >= cap)
             && self.queue.waiting().next().is_some()
         {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use aiq_evidence::json::Version;
 use aiq_evidence::official::{Admission, Permit, Purpose, Reference, Standing};
-use aiq_evidence::{Class, Digest, Envelope, Executable, Role, RunId, Seal, Time, insist};
+use aiq_evidence::{Class, Digest, Envelope, Executable, Role, RunId, Seal, Shard, Time, insist};
 use aiq_sandbox::Sandbox;
 use aiq_tasks::{contrast, sealing};
 use miette::{Result, WrapErr, bail, miette};
@@ -36,13 +36,13 @@ impl Charter {
     }
 
     pub(crate) fn check(&self, planned: &Planned, seal: &Seal) -> Result<()> {
-        self.reference.check_plan(&planned.plan, self.purpose)?;
+        self.reference.check_plan(&planned.plan.whole(), self.purpose)?;
         insist!(
             seal.commitment() == self.reference.commitment,
             WrongCorpus,
             "the corpus has another seal than the reference's"
         );
-        let (jobs, workers) = (planned.project.jobs, self.reference.workers);
+        let (jobs, workers) = (planned.project.jobs * planned.plan.shard.map_or(1, Shard::count), self.reference.workers);
         insist!(
             self.purpose != Purpose::Official || jobs >= workers,
             TooFewWorkers,
@@ -77,7 +77,8 @@ impl Charter {
             version: Version,
             run,
             purpose: self.purpose,
-            plan: planned.plan.digest(),
+            plan: planned.plan.whole().digest(),
+            shards: planned.plan.shard.map(Shard::count),
             reference: self.reference.digest(),
             commitment: seal.commitment(),
             bank: planned.bank.as_ref().map(Digest::of_json),

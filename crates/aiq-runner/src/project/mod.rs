@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use aiq_agents::Spec;
 use aiq_client::{Address, Gateway};
 use aiq_evidence::json::MAX_INTEGER;
-use aiq_evidence::official::Reference;
-use aiq_evidence::{Class, Configuration, Limits, Prices, Problems, Role};
+use aiq_evidence::official::{Reference, Standing};
+use aiq_evidence::{Class, Configuration, Limits, Prices, PrivateKey, Problems, Role};
 use aiq_sandbox::{Isolation, Sandbox};
 use aiq_tasks::Corpus;
 use aiq_tasks::toml_file::{self, Table};
@@ -17,6 +17,7 @@ use jiff::civil;
 use miette::{Result, bail, miette};
 
 use self::configs::{configs, price};
+use crate::cluster::{Kubernetes, Slurm};
 use crate::{State, speed};
 
 pub const CONFIG_FILE: &str = "aiq.toml";
@@ -45,6 +46,8 @@ pub struct Project {
     pub schedule: Vec<civil::Time>,
     /// Null unless slots measure speed.
     pub speed: Option<speed::Settings>,
+    pub slurm: Slurm,
+    pub kubernetes: Option<Kubernetes>,
 }
 
 impl Project {
@@ -64,6 +67,8 @@ impl Project {
             configs: Vec::new(),
             schedule: vec![civil::time(3, 0, 0, 0), civil::time(15, 0, 0, 0)],
             speed: None,
+            slurm: Slurm::default(),
+            kubernetes: None,
         }
     }
 
@@ -128,6 +133,17 @@ impl Project {
         if self.reference.is_some() { Class::Official } else { Class::Practice }
     }
 
+    /// The runner's key. One that the reference must pin is never made here.
+    pub(crate) fn signing_key(&self, is_pinned: bool) -> Result<PrivateKey> {
+        self.state.create()?;
+        if !is_pinned {
+            return self.state.keys().private(Role::Runner);
+        }
+        let key = self.state.keys().existing(Role::Runner)?;
+        self.reference()?.key(key.public().id(), Role::Runner, Standing::Active)?;
+        Ok(key)
+    }
+
     pub fn address(&self) -> Result<&Address> {
         let help = "set `gateway` in aiq.toml to its address";
         self.gateway.as_ref().ok_or_else(|| miette!(help = help, "this needs a gateway"))
@@ -163,6 +179,8 @@ impl Project {
             "prices",
             "schedule",
             "speed",
+            "slurm",
+            "kubernetes",
             // The observer reads these three.
             "alerts",
             "release",
@@ -189,6 +207,8 @@ impl Project {
             project.prices.extend(price(&table).map(|price| (model.to_owned(), price)));
         }
         project.configs = configs(root, folder);
+        project.slurm = root.table("slurm").as_ref().map(Slurm::read).unwrap_or_default();
+        project.kubernetes = root.table("kubernetes").and_then(|table| Kubernetes::read(&table, folder));
         if let Some((settings, table)) = project.speed.as_ref().zip(root.table("speed")) {
             table.accept("configs", settings.specs(&project));
         }

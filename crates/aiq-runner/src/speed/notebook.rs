@@ -4,9 +4,8 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 
 use aiq_evidence::json::{self, Version};
-use aiq_evidence::official::Standing;
 use aiq_evidence::{
-    AtPath, Availability, Digest, Envelope, Role, SPEED_FILE, SlotId, Speed, Time, TimedMode, durable,
+    AtPath, Availability, Digest, Envelope, SPEED_FILE, SlotId, Speed, Time, TimedMode, durable,
 };
 use miette::{Result, bail, miette};
 use serde::{Deserialize, Serialize};
@@ -97,13 +96,7 @@ pub fn sign(project: &Project, slot: SlotId) -> Result<Vec<u8>> {
         }
         return Ok(bytes);
     }
-    let keys = project.state.keys();
-    let key = if project.reference.is_some() {
-        let key = keys.existing(Role::Runner)?;
-        project.reference()?.key(key.public().id(), Role::Runner, Standing::Active).map(|_| key)?
-    } else {
-        keys.private(Role::Runner)?
-    };
+    let key = project.signing_key(project.reference.is_some())?;
     let bytes = Envelope::about("slot", Digest::of(slot.to_string()), speed, &key).to_bytes();
     durable::create(&file, &bytes, 0o666).at(&file).map(|()| bytes)
 }

@@ -11,7 +11,8 @@ use clap::Args;
 use miette::Result;
 use tokio::signal::unix::SignalKind;
 
-use super::run::{Pace, Replay, carry_out};
+use super::delivery::Replay;
+use super::run::{Pace, carry_out};
 use super::serve::{Listen, caught};
 use super::task::SandboxChoice;
 use super::{ProjectChoice, mint};

@@ -1,15 +1,18 @@
 //! One module for each command.
 
 mod calibrate;
+mod cluster;
 mod compare;
 mod corpus;
 mod db;
+mod delivery;
 mod demo;
 mod doctor;
 mod drift;
 mod export;
 mod init;
 mod install_release;
+mod merge;
 mod mint;
 mod new_file;
 mod operator;
@@ -52,6 +55,8 @@ pub enum Command {
     Doctor(doctor::Doctor),
     /// Run, score, sign and verify; the same command resumes an unfinished run
     Run(run::Run),
+    /// Join the packages of a run's shards into one run
+    Merge(merge::Merge),
     /// List the project's runs and slots
     Status(status::Status),
     /// Show a run, a configuration, or one cell's checks, diff and transcript
@@ -143,6 +148,7 @@ impl Command {
             Self::Init(command) => command.execute(output),
             Self::Doctor(command) => command.execute(output),
             Self::Run(command) => command.execute(output),
+            Self::Merge(command) => command.execute(output),
             Self::Status(command) => command.execute(output),
             Self::Show(command) => command.execute(output),
             Self::Verify(command) => command.execute(output),

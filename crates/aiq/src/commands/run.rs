@@ -3,19 +3,23 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use aiq_evidence::{Class, Role, SandboxMode};
+use aiq_evidence::{Class, Role, SandboxMode, Shard};
 use aiq_observer::{Options, Target};
 use aiq_runner::{Control, Finish, MAX_JOBS, Means, Planned, Project, Selection, Session};
 use aiq_sandbox::Sandbox;
 use aiq_tasks::text::counted;
 use clap::{Args, ValueEnum, value_parser};
-use miette::{IntoDiagnostic, Result, WrapErr};
+use miette::{IntoDiagnostic, Result};
 use signal_hook::consts::SIGINT;
 
+use super::cluster::Cluster;
+use super::delivery::{Delivery, Replay};
 use super::run_report::RunReport;
-use super::{ProjectChoice, run_plan, slot, speed, verify};
-use crate::output::{Output, Verdict, note, printable};
+use super::{ProjectChoice, run_plan, slot, speed};
+use crate::output::{Output, Verdict, note};
 use crate::progress::Display;
+
+const USUAL_SHARDS: u32 = 4;
 
 #[derive(Args)]
 pub struct Run {
@@ -36,6 +40,15 @@ pub struct Run {
     /// With --slot due: act only once for each of a slot's two wake times, however often a timer fires
     #[arg(long, requires = "slot")]
     timed: bool,
+    /// Take only this fixed part of the plan, such as 1/4, for aiq merge to join
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["adaptive", "slot", "on"])]
+    shard: Option<Shard>,
+    /// Hand the run to a cluster in shards, follow them and merge them
+    #[arg(long, value_name = "ENGINE", ignore_case = true, conflicts_with_all = ["adaptive", "slot"])]
+    on: Option<Cluster>,
+    /// With --on: how many shards, each with --jobs cells at work [default: 4]
+    #[arg(long, value_name = "N", requires = "on", value_parser = value_parser!(u32).range(1..=i64::from(Shard::MOST)))]
+    shards: Option<u32>,
     #[command(flatten)]
     pace: Pace,
     /// Print the plan and spend nothing
@@ -89,12 +102,6 @@ impl From<ClassChoice> for Class {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Replay {
-    Do,
-    Skip,
-}
-
 fn dollars(text: &str) -> Result<f64, &'static str> {
     let amount = text.trim_start_matches('$').parse().ok();
     amount
@@ -121,16 +128,20 @@ impl Run {
         let usual = if self.slot.is_some() { project.scheduled_class() } else { Class::Practice };
         let selection = Selection {
             adaptive: self.adaptive,
+            shard: self.shard.or(self.on.and_then(|_| Shard::all(self.shards.unwrap_or(USUAL_SHARDS)).next())),
             slot: self.slot.map(|target| speed::slot_of(target, &project)).transpose()?,
             ..self.cells.selection(self.class.map_or(usual, Into::into))
         };
-        let planned = Planned::new(project, corpus, &selection)?;
+        let (mut planned, replay) = (Planned::new(project, corpus, &selection)?, Replay::unless(self.no_verify));
         if self.dry_run {
+            planned.plan.shard = self.shard;
             return run_plan::print(&planned, output);
+        }
+        if let Some(cluster) = self.on {
+            return cluster.run(planned, file, &self.pace, replay, output);
         }
         let sandbox = planned.project.sandbox(&planned.corpus)?;
         let control = self.pace.control(&planned.project)?;
-        let replay = if self.no_verify { Replay::Skip } else { Replay::Do };
         Ok(carry_out(&planned, sandbox, &control, replay, output)?.verdict())
     }
 }
@@ -156,7 +167,7 @@ impl Pace {
         Ok(Control { jobs, wait: self.wait, max_cost_usd, drain: drain()? })
     }
 
-    fn flags(&self) -> Vec<String> {
+    pub fn flags(&self) -> Vec<String> {
         let flags = [
             self.jobs.map(|jobs| format!("--jobs={jobs}")),
             self.max_cost.map(|cap| format!("--max-cost={cap}")),
@@ -200,28 +211,10 @@ pub fn carry_out(
     output: Output,
 ) -> Result<RunReport> {
     let project = &planned.project;
-    let is_submitted = planned.charter.is_some() && project.gateway.is_some();
-    let gateway = is_submitted.then(|| project.gateway(Role::Runner)).transpose()?;
-    let (session, finish) = work(planned, &sandbox, control)?;
-    let mut report = RunReport::of(&finish.run, finish.package.clone(), finish.holds);
-    if let Some(package) = &finish.package {
-        let signed =
-            |failure: &str| format!("the run is signed at {}, and could not be {failure}", package.display());
-        if replay == Replay::Do {
-            note("Replaying the package");
-            let outcome = verify::attest(project, &planned.corpus, None, &sandbox, package, None);
-            report.verification = Some(outcome.wrap_err_with(|| signed("replayed"))?);
-        }
-        match gateway.map(|gateway| aiq_runner::submit(package, &gateway)).transpose() {
-            // The gateway refuses an incomplete run for good, and the report says what it lacks.
-            Err(error) if report.verdict() != Verdict::Done && Verdict::of(&error) == Verdict::Negative => {
-                note(&printable(&error.to_string()))
-            }
-            submitted => report.submission = submitted.wrap_err_with(|| signed("submitted"))?,
-        }
+    if planned.charter.is_some() && project.gateway.is_some() && planned.plan.shard.is_none() {
+        project.gateway(Role::Runner)?;
     }
-    drop(sandbox);
-    output.print(&report, RunReport::render);
-    session.close()?;
-    Ok(report)
+    let (session, finish) = work(planned, &sandbox, control)?;
+    let report = Delivery { project, corpus: &planned.corpus, replay, output }.complete(finish, sandbox)?;
+    session.close().map(|()| report)
 }

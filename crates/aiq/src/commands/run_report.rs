@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use aiq_evidence::wire::Submission;
-use aiq_evidence::{Run, SandboxMode, Status, Time};
+use aiq_evidence::{Run, SandboxMode, Shard, Status, Time};
 use aiq_measure::{CellReport, Report};
 use aiq_runner::{Hold, StoredRun};
 use aiq_tasks::text::counted;
@@ -21,6 +21,8 @@ pub struct RunReport {
     #[serde(flatten)]
     pub report: Report,
     sandbox: SandboxMode,
+    /// Null unless the run is one shard, whose `configs` count the other shards' cells as missing.
+    shard: Option<Shard>,
     /// Null unless the package was replayed.
     pub verification: Option<Outcome>,
     /// Null unless this command handed the package to a gateway.
@@ -37,6 +39,7 @@ impl RunReport {
         Self {
             report: Report { package, ..Report::of(run) },
             sandbox: run.plan.sandbox,
+            shard: run.plan.shard,
             verification: None,
             submission: None,
             holds,
@@ -81,7 +84,8 @@ impl RunReport {
         });
         lines.extend(self.verification.as_ref().map(Outcome::render));
         lines.extend(self.submission.as_ref().map(super::runner::submitted));
-        let (table, rest) = (tables::leaderboard(configs), printable(&lines.join("\n")));
+        let part = |shard| format!("Shard {shard}, of {}. aiq merge joins the shards and ranks.", counted(cells.len() as u64, "cell"));
+        let (table, rest) = (self.shard.map_or_else(|| tables::leaderboard(configs), part), printable(&lines.join("\n")));
         format!("Run {run} ({class}, sandbox {})\n\n{}\n\n{rest}", self.sandbox, table.trim_end())
     }
 }

@@ -2,11 +2,11 @@
 
 use aiq_evidence::official::{Reference, Standing};
 use aiq_evidence::wire::Submission;
-use aiq_evidence::{Class, PublicKey, Role, SlotId, Status};
+use aiq_evidence::{Class, PublicKey, Role, Shard, SlotId, Status};
 use aiq_runner::official::Step;
 use aiq_runner::{Finish, Hold, Means, Planned, Project, Selection, Session};
 use aiq_tasks::text::counted;
-use clap::{Args, Subcommand};
+use clap::{Args, Subcommand, value_parser};
 use miette::{Result, bail};
 use serde_json::json;
 
@@ -30,6 +30,8 @@ pub enum Command {
     Score(Named),
     /// Sign the run with the runner's key
     Package(Named),
+    /// Take every step that is left up to the package, as a cluster's node does for a shard
+    Finish(Paid),
     /// Hand the package to the gateway, with the runner's token
     Submit(Named),
     /// Time a fixed response in Normal and Fast mode, once a slot; this calls models
@@ -49,6 +51,9 @@ pub struct Admit {
     slot: Option<SlotId>,
     #[command(flatten)]
     cells: Cells,
+    /// Admit and register the run as this many shards, for aiq run --shard
+    #[arg(long, value_name = "N", conflicts_with = "slot", value_parser = value_parser!(u32).range(1..=i64::from(Shard::MOST)))]
+    shards: Option<u32>,
     /// The cells that will be at work at once
     #[arg(long, value_name = "N")]
     jobs: Option<u32>,
@@ -97,6 +102,7 @@ impl Command {
                 report(&session, Step::Score, None, output)
             }
             Self::Package(named) => named.package(output),
+            Self::Finish(command) => command.finish(output),
             Self::Submit(named) => named.submit(output),
             Self::ObserveSpeed(command) => command.execute(output),
             Self::SubmitSpeed(place) => place.submit(output),
@@ -112,7 +118,7 @@ impl Admit {
             project.reference()?;
         }
         project.jobs = self.jobs.unwrap_or(project.jobs);
-        let selection = Selection { slot: self.slot, ..self.cells.selection(self.class.into()) };
+        let selection = Selection { slot: self.slot, shard: self.shards.and_then(|count| Shard::all(count).next()), ..self.cells.selection(self.class.into()) };
         let planned = Planned::new(project, corpus, &selection)?;
         let session = Session::admit(&planned, &planned.project.sandbox(&planned.corpus)?)?;
         report(&session, Step::AdmitPermissions, None, output)
@@ -126,6 +132,16 @@ impl Paid {
         take: fn(&Session, &mut Means) -> Result<Finish>,
         output: Output,
     ) -> Result<Verdict> {
+        let (session, finish) = self.take(take)?;
+        report(&session, step, Some(finish), output)
+    }
+
+    fn finish(self, output: Output) -> Result<Verdict> {
+        let (session, finish) = self.take(Session::work)?;
+        conclude(session, finish, output)
+    }
+
+    fn take(self, take: fn(&Session, &mut Means) -> Result<Finish>) -> Result<(Session, Finish)> {
         let (session, (project, corpus)) = (self.named.session()?, Project::load(&self.named.project.file)?);
         let control = &self.pace.control(&project)?;
         let (planned, sandbox) = &session.replan(project, corpus, control)?;
@@ -134,18 +150,17 @@ impl Paid {
             &session,
             &mut Means { planned, sandbox, control, observe: &mut |event| display.show(event) },
         );
-        drop(display);
-        report(&session, step, Some(finish?), output)
+        Ok((session, finish?))
     }
 }
 
 impl Named {
     fn session(&self) -> Result<Session> {
         let session = Session::resume(&self.project.state(), &self.run)?;
-        if session.permit().is_none() && session.slot().is_none() {
+        if session.permit().is_none() && session.plan().slot.is_none() && session.plan().shard.is_none() {
             bail!(
                 help = "aiq run finishes it",
-                "the run {} has no permit or slot, so its steps cannot be taken apart",
+                "the run {} has no permit, slot or shard, so its steps cannot be taken apart",
                 session.id()
             );
         }
@@ -155,10 +170,7 @@ impl Named {
     fn package(&self, output: Output) -> Result<Verdict> {
         let session = self.session()?;
         let finish = session.package(&Project::for_replay(&self.project.file)?)?;
-        let report = RunReport::of(&finish.run, finish.package, finish.holds);
-        output.print(&report, RunReport::render);
-        session.close()?;
-        Ok(report.verdict())
+        conclude(session, finish, output)
     }
 
     fn submit(&self, output: Output) -> Result<Verdict> {
@@ -196,6 +208,12 @@ impl Qualify {
         session.close()?;
         Ok(if refusal.is_some() { Verdict::Negative } else { report.verdict() })
     }
+}
+
+fn conclude(session: Session, finish: Finish, output: Output) -> Result<Verdict> {
+    let report = RunReport::of(&finish.run, finish.package, finish.holds);
+    output.print(&report, RunReport::render);
+    session.close().map(|()| report.verdict())
 }
 
 fn only_verifier(reference: &Reference) -> Result<PublicKey> {

@@ -80,6 +80,7 @@ impl Cast {
             repeats: 1,
             adaptive: None,
             slot: bank.and(SlotId::at(at, &reference.slots)),
+            shard: None,
         };
         let width = plan.configs.len();
         let cells = plan
@@ -92,6 +93,7 @@ impl Cast {
             purpose,
             admitted_at: at,
             plan: plan.digest(),
+            shards: None,
             reference: reference.digest(),
             commitment: reference.commitment,
             bank: bank.map(Digest::of_json),
@@ -114,6 +116,7 @@ impl Cast {
             bank: bank.cloned(),
             preflights: Vec::new(),
             aggregates: Vec::new(),
+            shards: Vec::new(),
         };
         run.aggregates = aiq_measure::aggregates(&run);
         run
