@@ -4,7 +4,7 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 AIQ := $(TARGET)/release/aiq
 PYTHON_TOOLS := .tools/python/bin
 
-.PHONY: build install demo test lint schemas bench bench-fit bench-gateway kill-test simulate reference smoke-subscription
+.PHONY: build install demo test lint schemas check-install bench bench-fit bench-gateway kill-test simulate reference smoke-subscription
 
 build:
 	scripts/setup
@@ -38,6 +38,11 @@ schemas:
 	scripts/setup --tests
 	WRITE_SCHEMAS=1 cargo test --workspace --test cli schemas::
 	npm run --prefix web --silent types
+
+check-install:
+	scripts/setup
+	scripts/check-install git
+	scripts/check-install crates
 
 bench: build
 	scripts/setup --bench

@@ -23,4 +23,4 @@ pub use agent::{Agent, Launch, Output, Place, Places, Run, official_bar, prepare
 pub use matrix::{core_matrix, core_qualification};
 pub use prices::{Rates, credits, prices};
 pub use spec::{Spec, resolve};
-pub use transcript::{Reading, Response, STOPPED, Stream, Streams, read, read_stored, scrub};
+pub use transcript::{Reading, Response, STOPPED, Stream, Streams, Turn, read, read_stored, scrub, turns};

@@ -11,6 +11,9 @@ pub struct CheckResult {
     pub weight: u32,
     pub gate: bool,
     pub passed: bool,
+    /// The millionths of its weight that a failed `reward` check still earns.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partial: Option<u32>,
     /// The digest of what was judged, where the same work always gives the same bytes.
     pub subject: Option<Digest>,
 }
@@ -39,13 +42,17 @@ pub struct Evaluation {
 }
 
 impl CheckResult {
-    /// Zero if a gate failed; otherwise passed weight over total weight.
+    pub const WHOLE: u32 = 1_000_000;
+
+    /// Zero if a gate failed; otherwise earned weight over total weight.
     pub fn score(results: &[Self]) -> Fraction {
         if results.iter().any(|result| result.gate && !result.passed) {
             return Fraction::ZERO;
         }
-        let weight = |result: &Self| u64::from(result.weight);
-        let passed = results.iter().filter(|result| result.passed).map(weight).sum();
-        Fraction::new(passed, results.iter().map(weight).sum()).unwrap_or(Fraction::ZERO)
+        let total = |share: fn(&Self) -> u32| {
+            results.iter().map(|it| u64::from(it.weight) * u64::from(share(it))).fold(0, u64::saturating_add)
+        };
+        let earned = total(|it| if it.passed { Self::WHOLE } else { it.partial.unwrap_or(0) });
+        Fraction::new(earned, total(|_| Self::WHOLE)).unwrap_or(Fraction::ZERO)
     }
 }

@@ -170,8 +170,13 @@ impl Plan {
     /// Every cell of the matrix. Configurations are interleaved, so that a cut-off or a bad hour hits them evenly.
     pub fn cells(&self) -> impl Iterator<Item = CellKey> {
         self.rounds(self.tasks.len()).flat_map(move |round| {
-            let (task, repeat) = (&self.tasks[round % self.tasks.len()], (round / self.tasks.len()) as u32 + 1);
-            self.configs.iter().map(move |config| CellKey { config: config.id.clone(), task: task.id.clone(), repeat })
+            let (task, repeat) =
+                (&self.tasks[round % self.tasks.len()], (round / self.tasks.len()) as u32 + 1);
+            self.configs.iter().map(move |config| CellKey {
+                config: config.id.clone(),
+                task: task.id.clone(),
+                repeat,
+            })
         })
     }
 

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::json::Version;
 use crate::official::Permit;
 use crate::{
-    Aggregate, Artifacts, Attempt, Bank, Cell, Changes, ConfigId, Digest, Executable, Limits, MergedShard, Outcome, Plan,
-    Predicate, Prices, RunId, Status, Time,
+    Aggregate, Artifacts, Attempt, Bank, Cell, Changes, ConfigId, Digest, Executable, Limits, MergedShard,
+    Outcome, Plan, Predicate, Prices, RunId, Status, Time,
 };
 
 /// The one signed file in a package.

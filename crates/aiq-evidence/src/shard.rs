@@ -60,9 +60,11 @@ impl FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let numbers = text.split_once('/').and_then(|(i, n)| Some((i.trim().parse().ok()?, n.trim().parse().ok()?)));
+        let numbers =
+            text.split_once('/').and_then(|(i, n)| Some((i.trim().parse().ok()?, n.trim().parse().ok()?)));
         let shard = numbers.filter(|(index, count)| (1..=*count).contains(index) && *count <= Self::MOST);
-        let mistake = || format!("a shard is I/N, such as 1/4, with I from 1 to N and N up to {}", Self::MOST);
+        let mistake =
+            || format!("a shard is I/N, such as 1/4, with I from 1 to N and N up to {}", Self::MOST);
         shard.map(|(index, count)| Self { index, count }).ok_or_else(mistake)
     }
 }

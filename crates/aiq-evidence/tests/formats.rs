@@ -26,7 +26,14 @@ fn a_later_format_asks_for_an_upgrade() {
 
 #[test]
 fn a_score_is_passed_weight_over_all_weight_unless_a_gate_fails() {
-    let check = |weight, gate, passed| CheckResult { id: String::new(), weight, gate, passed, subject: None };
+    let check = |weight, gate, passed| CheckResult {
+        id: String::new(),
+        weight,
+        gate,
+        passed,
+        partial: None,
+        subject: None,
+    };
     let checks = [check(4, false, true), check(2, false, false), check(0, true, true)];
     assert_eq!(CheckResult::score(&checks).to_string(), "2/3");
     assert_eq!(CheckResult::score(&[check(4, false, true), check(0, true, false)]), Fraction::ZERO);

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use aiq_evidence::json::Version;
 use aiq_evidence::official::{Ground, Permit};
 use aiq_evidence::wire::Application;
-use aiq_evidence::{ARTIFACTS_FOLDER, Artifacts, AtPath, Class, Digest, Plan, Role, RunId, Shard, Time, durable};
+use aiq_evidence::{
+    ARTIFACTS_FOLDER, Artifacts, AtPath, Class, Digest, Plan, Role, RunId, Shard, Time, durable,
+};
 use aiq_sandbox::Sandbox;
 use miette::{Result, miette};
 
@@ -25,7 +27,10 @@ pub fn run_id(started_at: Time, random: u32) -> RunId {
 pub fn begin(planned: &Planned, sandbox: &Sandbox) -> Result<(PathBuf, Journal)> {
     let (own, started_at) = (planned.plan.shard, Time::now());
     planned.plan.slot.map_or(Ok(()), |slot| SlotRun::require_timely(slot, started_at))?;
-    let whole = run_id(started_at, getrandom::u32().map_err(|error| miette!("no randomness for a run's id: {error}"))?);
+    let whole = run_id(
+        started_at,
+        getrandom::u32().map_err(|error| miette!("no randomness for a run's id: {error}"))?,
+    );
     let permit = planned.charter.as_ref().map(|it| it.permit(planned, sandbox, whole.clone())).transpose()?;
     let create = |shard: Option<Shard>| -> Result<_> {
         let id = shard.map_or(whole.clone(), |shard| shard.run(&whole));
@@ -46,7 +51,9 @@ pub fn begin(planned: &Planned, sandbox: &Sandbox) -> Result<(PathBuf, Journal)>
 pub fn complete(planned: &Planned, permit: Permit) -> Result<()> {
     let Planned { project, plan, .. } = planned;
     let folders: Vec<PathBuf> = match permit.shards {
-        Some(count) => Shard::all(count).map(|shard| project.state.run_folder(&shard.run(&permit.run))).collect(),
+        Some(count) => {
+            Shard::all(count).map(|shard| project.state.run_folder(&shard.run(&permit.run))).collect()
+        }
         None => vec![project.state.run_folder(&permit.run)],
     };
     if let ([only], None) = (&folders[..], permit.shards) {
@@ -64,6 +71,8 @@ pub fn complete(planned: &Planned, permit: Permit) -> Result<()> {
         }
         registered?;
     }
-    let admit = |folder: &PathBuf| Receipts::new(folder, permit.digest()).write(Step::AdmitPermissions, Digest::of_json(&permit));
+    let admit = |folder: &PathBuf| {
+        Receipts::new(folder, permit.digest()).write(Step::AdmitPermissions, Digest::of_json(&permit))
+    };
     folders.iter().try_for_each(admit)
 }

@@ -8,7 +8,9 @@ use aiq_agents::{Agent, Launch, Output, Places, Response, Stream, Streams};
 use aiq_evidence::{
     Answer, Artifacts, AtPath, Attempt, Configuration, Digest, Exit, Outcome, Prices, Time, Transcript,
 };
-use aiq_sandbox::{End, Finished, Network, Place, Room, Sandbox, Sealed, Secrets, Snapshot, Step};
+use aiq_sandbox::{
+    End, Environment, Finished, Network, Place, Room, Sandbox, Sealed, Secrets, Snapshot, Step,
+};
 use miette::{Result, bail};
 
 /// A room with an agent set up in it.
@@ -18,11 +20,11 @@ pub struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(sandbox: &'a Sandbox) -> Result<Self> {
-        let room = sandbox.room()?;
+    pub fn new(sandbox: &'a Sandbox, environment: &Environment) -> Result<Self> {
+        let room = sandbox.room_in(environment)?;
         let [workspace, home, tmp, state] =
             Place::ALL.map(|place| aiq_agents::Place { host: room.host(place), inside: room.inside(place) });
-        let toolchains = sandbox.toolchains().to_vec();
+        let toolchains = room.toolchains()?;
         Ok(Self { room, places: Places { workspace, home, tmp, state, sandbox: sandbox.mode(), toolchains } })
     }
 
@@ -74,10 +76,11 @@ impl Buyer<'_> {
     pub fn attempt(
         &self,
         workspace: &Snapshot,
+        environment: &Environment,
         prompt: &str,
         announce: impl FnOnce(Time) -> Result<()>,
     ) -> Result<Attempt> {
-        let stage = Stage::new(self.sandbox)?;
+        let stage = Stage::new(self.sandbox, environment)?;
         stage.room.furnish(workspace)?;
         let launch = self.agent.launch(&stage.places)?;
         self.sandbox.check_readable(&launch.read)?;

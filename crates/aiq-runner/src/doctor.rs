@@ -114,11 +114,7 @@ fn concealment(sandbox: &Sandbox, project: &Project) -> Result<String> {
 }
 
 fn runtimes(sandbox: &Sandbox, corpus: &Corpus) -> Result<String> {
-    for task in corpus.tasks() {
-        if let Some(program) = task.missing_runtime(sandbox) {
-            bail!(help = "install it, or add its folder to PATH", "the task {} needs `{program}`", task.id);
-        }
-    }
+    corpus.tasks().iter().try_for_each(|task| task.require_runtime(sandbox))?;
     Ok("their programs are on PATH".into())
 }
 

@@ -4,6 +4,7 @@
 //! pending and signs the result. `docs/architecture.md` describes the loop.
 
 mod admission;
+mod atif;
 mod attempt;
 pub mod cluster;
 mod dispatch;
@@ -25,6 +26,7 @@ mod state;
 mod steps;
 mod worker;
 
+pub use atif::write_atif;
 pub use dispatch::{Control, Event, Hold, Progress};
 pub use merge::{Part, merge};
 pub use package::{submit, write_tar};

@@ -33,12 +33,19 @@ pub fn merge(project: &Project, parts: Vec<Part>) -> Result<Finish> {
     let (work, package) = (folder.join(WORK_FOLDER), folder.join(PACKAGE_FOLDER));
     if package.exists() {
         let is_same = package::read(&package)?.0.shards == run.shards;
-        insist!(is_same, Conflict, "the run {} was already merged, from other packages of its shards", run.id);
+        insist!(
+            is_same,
+            Conflict,
+            "the run {} was already merged, from other packages of its shards",
+            run.id
+        );
     } else {
         accept_once(state, &run)?;
         let artifacts = Artifacts::create(work.join(ARTIFACTS_FOLDER))?;
         for part in &parts {
-            for digest in part.run.artifacts(&part.artifacts)?.into_iter().filter(|it| !artifacts.path(*it).exists()) {
+            for digest in
+                part.run.artifacts(&part.artifacts)?.into_iter().filter(|it| !artifacts.path(*it).exists())
+            {
                 // A link fails across file systems.
                 if fs::hard_link(part.artifacts.path(digest), artifacts.path(digest)).is_err() {
                     artifacts.put_reader(part.artifacts.open(digest)?)?;
@@ -48,9 +55,15 @@ pub fn merge(project: &Project, parts: Vec<Part>) -> Result<Finish> {
         package::sign(run, &work, &package, &key)?;
     }
     let (run, digest) = package::read(&package)?;
-    run.permit.iter().try_for_each(|permit| Receipts::new(&folder, permit.digest()).write(Step::Package, digest))?;
+    run.permit
+        .iter()
+        .try_for_each(|permit| Receipts::new(&folder, permit.digest()).write(Step::Package, digest))?;
     // With their journals gone, the same commands begin new shards.
-    for own in state.run_folders()?.iter().filter(|it| run.shards.iter().any(|shard| it.ends_with(shard.run.as_str()))) {
+    for own in state
+        .run_folders()?
+        .iter()
+        .filter(|it| run.shards.iter().any(|shard| it.ends_with(shard.run.as_str())))
+    {
         durable::write(&own.join(MERGED_FILE), b"").at(own)?;
         let journal = own.join(JOURNAL_FILE);
         if journal.exists() && own.join(PACKAGE_FOLDER).exists() {
@@ -66,7 +79,8 @@ fn in_order(mut parts: Vec<Part>) -> Result<Vec<Part>> {
     for Part { run, .. } in &parts {
         insist!(run.plan.shard.is_some(), Conflict, "the run {} is whole, and no shard", run.id);
         if let Some(what) = difference(first, run) {
-            let message = format!("the shard {} is foreign: it differs from {} in its {what}", run.id, first.id);
+            let message =
+                format!("the shard {} is foreign: it differs from {} in its {what}", run.id, first.id);
             return Err(Ground::Conflict.because(message).into());
         }
         let is_admitted = run.permit.as_ref().is_none_or(|permit| permit.admits(run));
@@ -102,7 +116,8 @@ fn difference(a: &Run, b: &Run) -> Option<&'static str> {
 fn join(parts: &[Part]) -> Run {
     let mut run = Run { plan: parts[0].run.plan.whole(), ..parts[0].run.clone() };
     for Part { run: other, .. } in &parts[1..] {
-        (run.started_at, run.finished_at) = (run.started_at.min(other.started_at), run.finished_at.max(other.finished_at));
+        (run.started_at, run.finished_at) =
+            (run.started_at.min(other.started_at), run.finished_at.max(other.finished_at));
         other.runners.iter().for_each(|runner| add_once(&mut run.runners, runner.clone()));
         other.limits.iter().for_each(|limits| add_once(&mut run.limits, *limits));
         for (all, own) in run.preflights.iter_mut().zip(&other.preflights) {
@@ -110,12 +125,14 @@ fn join(parts: &[Part]) -> Run {
             all.refusal = all.refusal.take().or(own.refusal.clone());
         }
     }
-    run.shards = parts.iter().map(|part| MergedShard { run: part.run.id.clone(), package: part.digest }).collect();
+    run.shards =
+        parts.iter().map(|part| MergedShard { run: part.run.id.clone(), package: part.digest }).collect();
     let [a, b, c, d, ..] = *Digest::of_json(&run.shards).as_bytes();
     let derived = admission::run_id(run.started_at, u32::from_be_bytes([a, b, c, d]));
     run.id = run.permit.as_ref().map_or(derived, |permit| permit.run.clone());
 
-    let cells: HashMap<_, _> = parts.iter().flat_map(|part| &part.run.cells).map(|cell| (&cell.key, cell)).collect();
+    let cells: HashMap<_, _> =
+        parts.iter().flat_map(|part| &part.run.cells).map(|cell| (&cell.key, cell)).collect();
     run.cells = run.plan.cells().map(|key| cells[&key].clone()).collect();
     // One shard's failed preflight now explains the unbought cells of another.
     let halt = run.halt();
@@ -134,5 +151,7 @@ fn accept_once(state: &State, run: &Run) -> Result<()> {
         let earlier = fs::read_to_string(mark(shard)).map_or(run.id.clone(), RunId::new);
         insist!(earlier == run.id, Conflict, "the shard {} is already part of the run {earlier}", shard.run);
     }
-    run.shards.iter().try_for_each(|shard| durable::write(&mark(shard), run.id.as_str().as_bytes()).at(&folder))
+    run.shards
+        .iter()
+        .try_for_each(|shard| durable::write(&mark(shard), run.id.as_str().as_bytes()).at(&folder))
 }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use aiq_agents::{Agent, Spec};
 use aiq_evidence::official::Purpose;
 use aiq_evidence::{
-    Adaptive, AgentKind, Bank, Class, ConfigId, Digest, Method, Plan, PublicKey, SandboxMode, Seal, Shard, SlotId,
-    TaskId, Time,
+    Adaptive, AgentKind, Bank, Class, ConfigId, Digest, Method, Plan, PublicKey, SandboxMode, Seal, Shard,
+    SlotId, TaskId, Time,
 };
 use aiq_tasks::toml_file::suggestion;
 use aiq_tasks::{Corpus, Task, sealing};
@@ -116,7 +116,10 @@ impl Planned {
         };
         let (cells, rounds) = (plan.whole().size(), plan.tasks.len().saturating_mul(plan.repeats as usize));
         if let Some(shard) = plan.shard.filter(|shard| shard.count() as usize > rounds) {
-            bail!("{} shards are too many: tasks times repeats is {rounds}, and each needs one", shard.count());
+            bail!(
+                "{} shards are too many: tasks times repeats is {rounds}, and each needs one",
+                shard.count()
+            );
         }
         if cells > MAX_CELLS {
             let help = "lower --repeat, or split the run with --only or --task";

@@ -7,7 +7,7 @@ use std::io::Read;
 
 use aiq_agents::Agent;
 use aiq_evidence::{Artifacts, AtPath, Attempt, Changes, Digest, Entry, Outcome, WorkPath};
-use aiq_sandbox::{Sandbox, Snapshot};
+use aiq_sandbox::{Environment, Sandbox, Snapshot};
 use miette::{Result, miette};
 use tempfile::TempDir;
 
@@ -18,7 +18,7 @@ pub const COMMAND: &str = "(sha256sum || shasum -a 256) < challenge.txt > marker
 
 /// Why the agent's own catalog rules the configuration out. It calls no model.
 pub fn catalog_refusal(sandbox: &Sandbox, agent: &dyn Agent) -> Result<Option<String>> {
-    let stage = Stage::new(sandbox)?;
+    let stage = Stage::new(sandbox, &Environment::USUAL)?;
     agent.refusal(&stage.places, &|launch| stage.ask(launch))
 }
 

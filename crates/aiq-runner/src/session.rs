@@ -145,7 +145,8 @@ impl Session {
             planned.project.gateway(Role::Runner)?;
         }
         control.map_or(Ok(()), |control| planned.check_ready(sandbox, control, journal.as_ref()))?;
-        let (folder, journal) = resumed.zip(journal).map_or_else(|| admission::begin(planned, sandbox), Ok)?;
+        let (folder, journal) =
+            resumed.zip(journal).map_or_else(|| admission::begin(planned, sandbox), Ok)?;
         let session = Self { resumable, folder, journal };
         // Shards that start side by side take turns until one of them has admitted all.
         let _held = plan.shard.is_some().then_some(held);
@@ -203,4 +204,3 @@ pub(crate) fn check_price(config: &Configuration, prices: &Prices) -> Result<()>
     }
     Ok(())
 }
-

@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use aiq_evidence::{AtPath, Attempt, Digest, Outcome, Pause, Plan, Shard, SlotId, Status, Time, durable, insist};
+use aiq_evidence::{
+    AtPath, Attempt, Digest, Outcome, Pause, Plan, Shard, SlotId, Status, Time, durable, insist,
+};
 use jiff::SignedDuration;
 use miette::Result;
 

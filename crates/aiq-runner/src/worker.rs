@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use aiq_evidence::{Artifacts, Attempt, Cell, CellKey, ConfigId, Outcome, Prices};
-use aiq_sandbox::{Sandbox, Snapshot};
+use aiq_sandbox::{Environment, Sandbox, Snapshot};
 use aiq_tasks::Verdict;
 use miette::Result;
 
@@ -50,7 +50,13 @@ impl Worker<'_> {
             return conclude(Some(refusal)).map(|()| Turn::default());
         }
         let challenge = Challenge::new(self.sandbox)?;
-        let attempt = self.buy(job, &challenge.workspace, &agent.probe(preflight::COMMAND))?;
+        // An agent whose tools do not work in a root filesystem would score zero there, so the probe takes one.
+        let tasks = self.planned.plan.tasks.iter().map(|task| self.planned.task(&task.id));
+        let rooted = tasks
+            .into_iter()
+            .find(|task| task.environment().root.is_some() && task.lacks(self.sandbox).is_none());
+        let environment = rooted.map(|task| task.environment().clone()).unwrap_or_default();
+        let attempt = self.buy(job, &challenge.workspace, &environment, &agent.probe(preflight::COMMAND))?;
         let empty =
             self.journal.ledger().attempts(job).iter().filter(|it| it.outcome == Outcome::Empty).count();
         match attempt.outcome {
@@ -67,7 +73,7 @@ impl Worker<'_> {
         let mut turn = Turn::default();
         let attempt = match &sealed {
             Some(attempt) => attempt,
-            None => turn.attempt.insert(self.buy(job, &task.workspace, &task.prompt)?),
+            None => turn.attempt.insert(self.buy(job, &task.workspace, task.environment(), &task.prompt)?),
         };
         if attempt.answer.is_none() {
             return Ok(turn);
@@ -105,9 +111,15 @@ impl Worker<'_> {
         task.judge(self.sandbox, self.artifacts, attempt.answer.expect("it was sealed"), tools.as_ref())
     }
 
-    fn buy(self, job: &Job, workspace: &Snapshot, prompt: &str) -> Result<Attempt> {
+    fn buy(
+        self,
+        job: &Job,
+        workspace: &Snapshot,
+        environment: &Environment,
+        prompt: &str,
+    ) -> Result<Attempt> {
         let announce = |at| self.journal.append(Record::Started { job: job.clone(), at });
-        let attempt = self.buyer(job.config()).attempt(workspace, prompt, announce)?;
+        let attempt = self.buyer(job.config()).attempt(workspace, environment, prompt, announce)?;
         self.journal.append(Record::Ended { job: job.clone(), attempt: Box::new(attempt.clone()) })?;
         Ok(attempt)
     }

@@ -3,6 +3,10 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use aiq_evidence::AtPath;
+use miette::{Result, ensure};
+
+use crate::environment::{self, Piece};
 use crate::policy::Rule;
 use crate::{Network, Place, Room, Step, shell};
 
@@ -11,6 +15,10 @@ pub const USER: &str = "1000";
 pub const HOME: &str = "/aiq/home";
 pub const HIDDEN: &str = "/aiq/hidden";
 pub const SYSTEM: [&str; 7] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
+/// What a root filesystem does not supply: these folders, and the user, the resolver and the certificates in `/etc`.
+/// An image of a Harbor task can hold its tests and its solution.
+pub const OWN_FOLDERS: [&str; 8] = ["/aiq", "/dev", "/logs", "/proc", "/solution", "/sys", "/tests", "/tmp"];
+const FROM_HOST: [&str; 5] = ["group", "hosts", "passwd", "resolv.conf", "ssl"];
 
 pub const MISSING_HELP: &str = "install it (Debian and Ubuntu: sudo apt-get install bubblewrap; Fedora: sudo dnf \
     install bubblewrap), or run without isolation by setting sandbox = \"none\" in aiq.toml";
@@ -21,7 +29,18 @@ pub const REFUSED_HELP: &str = "bubblewrap needs user namespaces.
   Docker: --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined
   Or run without isolation by setting sandbox = \"none\" in aiq.toml";
 
-pub fn arguments(room: &Room, etc: &Path, rules: &[(PathBuf, Rule)], step: &Step) -> Vec<OsString> {
+pub fn arguments(room: &Room, etc: &Path, rules: &[(PathBuf, Rule)], step: &Step) -> Result<Vec<OsString>> {
+    let workdir = room.inside(Place::Workspace);
+    if let Some((path, _)) =
+        rules.iter().find(|(path, _)| path.starts_with(&workdir) || workdir.starts_with(path))
+    {
+        ensure!(
+            room.environment.workdir.is_none(),
+            "the task's workdir {} clashes with {}",
+            workdir.display(),
+            path.display()
+        );
+    }
     let mut arguments: Vec<OsString> = Vec::new();
     let mut add = |flag: &str, values: &[&dyn AsRef<OsStr>]| {
         arguments.push(flag.into());
@@ -38,10 +57,25 @@ pub fn arguments(room: &Room, etc: &Path, rules: &[(PathBuf, Rule)], step: &Step
     add("--cap-drop", &[&"ALL"]);
     add("--die-with-parent", &[]);
     add("--new-session", &[]);
-    add("--bind", &[&room.host(Place::Workspace), &room.inside(Place::Workspace)]);
+    if let Some(root) = &room.environment.root {
+        let ours = FROM_HOST.map(|name| Path::new("/etc").join(name));
+        let mut holes: Vec<&Path> = OWN_FOLDERS.map(Path::new).into();
+        holes.extend(
+            ours.iter().chain([&workdir]).chain(rules.iter().map(|(path, _)| path)).map(PathBuf::as_path),
+        );
+        for (path, piece) in environment::pieces(root, Path::new("/"), &holes).at(root)? {
+            match piece {
+                Piece::Mount(source) => add("--ro-bind", &[&source, &path]),
+                Piece::Link(target) => add("--symlink", &[&target, &path]),
+            }
+        }
+        FROM_HOST.iter().zip(&ours).for_each(|(name, path)| add("--ro-bind-try", &[&etc.join(name), path]));
+    } else {
+        add("--ro-bind", &[&etc, &"/etc"]);
+    }
     add("--bind", &[&room.host(Place::Tmp), &room.inside(Place::Tmp)]);
+    add("--bind", &[&room.host(Place::Workspace), &workdir]);
     add("--bind", &[&room.root().join(shell::OWN), &"/aiq"]);
-    add("--ro-bind", &[&etc, &"/etc"]);
     for (path, rule) in rules {
         match rule {
             Rule::Read => add("--ro-bind", &[path, path]),
@@ -55,8 +89,14 @@ pub fn arguments(room: &Room, etc: &Path, rules: &[(PathBuf, Rule)], step: &Step
     }
     add("--proc", &[&"/proc"]);
     add("--dev", &[&"/dev"]);
-    add("--chdir", &[&room.inside(Place::Workspace)]);
+    // Set only inside, since a variable such as LD_PRELOAD would otherwise act on bubblewrap itself.
+    for (name, value) in &room.environment.variables {
+        if step.env.iter().all(|(own, _)| own != name) {
+            add("--setenv", &[name, &value.replace("$PATH", &room.search_path().to_string_lossy())]);
+        }
+    }
+    add("--chdir", &[&workdir]);
     add("--", &[]);
     arguments.extend(step.argv.iter().cloned());
-    arguments
+    Ok(arguments)
 }

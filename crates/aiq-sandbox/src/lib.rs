@@ -4,6 +4,7 @@
 //! supervisor, and no process of it is left when [`Room::run`] returns.
 
 mod bubblewrap;
+mod environment;
 mod etc;
 mod policy;
 mod room;
@@ -18,6 +19,7 @@ mod step;
 mod supervisor;
 mod toolchains;
 
+pub use environment::Environment;
 pub use room::{Place, Room};
 pub use sandbox::{Isolation, Sandbox};
 pub use seal::Sealed;

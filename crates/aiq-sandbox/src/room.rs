@@ -1,4 +1,4 @@
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use aiq_evidence::{Artifacts, AtPath, SandboxMode};
 use miette::{Result, bail};
 
+use crate::environment::IMAGE_PATH;
 use crate::sandbox::Engine;
 use crate::seal::Sealer;
 use crate::shell::Shell;
 use crate::supervisor::{Launcher, Order};
-use crate::{Finished, Sandbox, Sealed, Secrets, Snapshot, Step, bubblewrap, seatbelt};
+use crate::{Environment, Finished, Sandbox, Sealed, Secrets, Snapshot, Step, bubblewrap, seatbelt};
 
 /// A folder that a step can write to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,14 +40,15 @@ impl Place {
 /// A fresh workspace, home and temporary folder, removed on drop.
 pub struct Room<'a> {
     sandbox: &'a Sandbox,
+    pub(crate) environment: Environment,
     /// Null only while the room is dropped.
     shell: Option<Shell>,
     steps: AtomicU32,
 }
 
 impl<'a> Room<'a> {
-    pub(crate) fn create(sandbox: &'a Sandbox, shell: Shell) -> Result<Self> {
-        let room = Self { sandbox, shell: Some(shell), steps: AtomicU32::new(0) };
+    pub(crate) fn create(sandbox: &'a Sandbox, shell: Shell, environment: Environment) -> Result<Self> {
+        let room = Self { sandbox, environment, shell: Some(shell), steps: AtomicU32::new(0) };
         let workspace = room.host(Place::Workspace);
         fs::create_dir(&workspace).at(&workspace)?;
         Ok(room)
@@ -63,10 +65,29 @@ impl<'a> Room<'a> {
 
     /// The path by which a step knows the place.
     pub fn inside(&self, place: Place) -> PathBuf {
+        let moved = self.environment.workdir.clone().filter(|_| place == Place::Workspace);
         match self.sandbox.mode() {
-            SandboxMode::Bubblewrap => Path::new("/").join(place.relative()),
+            SandboxMode::Bubblewrap => moved.unwrap_or_else(|| Path::new("/").join(place.relative())),
             SandboxMode::Seatbelt | SandboxMode::None => self.host(place),
         }
+    }
+
+    /// The read-only paths, beyond the system's, that hold its tools: the user's toolchains, or the folders of its
+    /// root filesystem. An agent's own sandbox must show them too.
+    pub fn toolchains(&self) -> Result<Vec<PathBuf>> {
+        let Some(root) = &self.environment.root else { return Ok(self.sandbox.toolchains.clone()) };
+        let folders = fs::read_dir(root)
+            .at(root)?
+            .flatten()
+            .filter(|it| it.file_type().is_ok_and(|kind| kind.is_dir()));
+        let is_shown = |path: &PathBuf| {
+            !bubblewrap::OWN_FOLDERS.iter().any(|own| path == own) && *path != self.inside(Place::Workspace)
+        };
+        Ok(folders.map(|folder| Path::new("/").join(folder.file_name())).filter(is_shown).collect())
+    }
+
+    pub(crate) fn search_path(&self) -> &OsStr {
+        if self.environment.root.is_some() { IMAGE_PATH.as_ref() } else { &self.sandbox.search_path }
     }
 
     /// Lays out a task's workspace exactly. For an agent's work, use [`Snapshot::restore`].
@@ -79,11 +100,11 @@ impl<'a> Room<'a> {
         let Some((first, rest)) = step.argv.split_first() else { bail!("a step needs a program") };
         let hidden = step.hidden.as_ref().map(|folder| folder.canonicalize().at(folder)).transpose()?;
         let step = &Step { hidden, ..step.clone() };
-        let rules = || self.sandbox.rules_with(&step.read);
+        let rules = || self.sandbox.rules_with(&step.read, &self.environment);
         let writable = Place::ALL.map(|place| self.host(place));
         let (launcher, program, arguments) = match &self.sandbox.engine {
             Engine::Bubblewrap { program, etc } => {
-                (Launcher::Bubblewrap, program.into(), bubblewrap::arguments(self, etc, &rules()?, step))
+                (Launcher::Bubblewrap, program.into(), bubblewrap::arguments(self, etc, &rules()?, step)?)
             }
             Engine::Seatbelt => {
                 (Launcher::Direct, seatbelt::PROGRAM.into(), seatbelt::arguments(&writable, &rules()?, step))
@@ -96,7 +117,7 @@ impl<'a> Room<'a> {
             launcher,
             program,
             arguments,
-            env: self.environment(step, launcher),
+            env: self.variables(step, launcher),
             room: self.root().into(),
             folder: self.host(Place::Workspace).into(),
             watched: writable.map(Into::into).into(),
@@ -121,8 +142,10 @@ impl<'a> Room<'a> {
         sealer.seal(&self.host(Place::Workspace))
     }
 
-    fn environment(&self, step: &Step, launcher: Launcher) -> Vec<(String, OsString)> {
+    fn variables(&self, step: &Step, launcher: Launcher) -> Vec<(String, OsString)> {
         let mut env = self.sandbox.env.clone();
+        env.retain(|(name, _)| self.environment.root.is_none() || name == "LANG");
+        env.push(("PATH".into(), self.search_path().into()));
         env.push(("HOME".into(), self.inside(Place::Home).into()));
         env.push(("TMPDIR".into(), self.inside(Place::Tmp).into()));
         if let Some(hidden) = &step.hidden {

@@ -5,14 +5,14 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use aiq_evidence::{AtPath, Exit, Limits, SandboxMode};
-use miette::{IntoDiagnostic, Result, bail, miette};
+use miette::{IntoDiagnostic, Result, bail, ensure, miette};
 
 use crate::policy::{Policy, Rule};
 use crate::scratch::Scratch;
 use crate::shell::Shell;
 use crate::supervisor::Pool;
 use crate::toolchains::Toolchains;
-use crate::{End, Room, Step, bubblewrap, etc, seatbelt};
+use crate::{End, Environment, Room, Step, bubblewrap, etc, seatbelt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Isolation {
@@ -44,10 +44,12 @@ pub struct Sandbox {
     limits: Limits,
     rooms: AtomicU64,
     policy: Policy,
+    /// The same with nothing readable yet, for a root filesystem.
+    bare: Policy,
     rules: Vec<(PathBuf, Rule)>,
-    toolchains: Vec<PathBuf>,
+    pub(crate) toolchains: Vec<PathBuf>,
     stand_ins: Mutex<Vec<(PathBuf, PathBuf)>>,
-    search_path: OsString,
+    pub(crate) search_path: OsString,
     pub(crate) engine: Engine,
     pub(crate) env: Vec<(String, OsString)>,
     pub(crate) supervisors: Pool,
@@ -71,6 +73,7 @@ impl Sandbox {
             std::env::home_dir().into_iter().chain([temporary, "/tmp".into()]).collect();
         let mut policy =
             Policy::new(&[conceal, &[scratch.path().into()]].concat(), &[private, found.hide].concat());
+        let bare = policy.clone();
         for path in system.iter().chain(&found.read) {
             // A folder that is absent or concealed is simply not offered.
             let _ = policy.allow(path);
@@ -85,12 +88,10 @@ impl Sandbox {
             toolchains: added.map(|(path, _)| path.clone()).collect(),
             stand_ins: Mutex::default(),
             engine: Engine::prepare(mode, scratch.path())?,
-            env: [("PATH".into(), search_path.clone()), ("LANG".into(), LANGUAGE.into())]
-                .into_iter()
-                .chain(found.env)
-                .collect(),
+            env: [("LANG".into(), LANGUAGE.into())].into_iter().chain(found.env).collect(),
             search_path,
             policy,
+            bare,
             rules,
             supervisors: Pool::default(),
             vacant: Mutex::default(),
@@ -108,11 +109,6 @@ impl Sandbox {
         self.limits
     }
 
-    /// The read-only paths, beyond the system's, that make the user's `PATH` work.
-    pub fn toolchains(&self) -> &[PathBuf] {
-        &self.toolchains
-    }
-
     /// Where a step would find a program.
     pub fn which(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
         let mut found = which::which_in_global(program, Some(&self.search_path)).ok()?;
@@ -121,7 +117,7 @@ impl Sandbox {
 
     /// Refuses extra read-only paths that are missing or would expose too much.
     pub fn check_readable(&self, paths: &[PathBuf]) -> Result<()> {
-        self.rules_with(paths).map(drop)
+        self.rules_with(paths, &Environment::USUAL).map(drop)
     }
 
     /// Under bubblewrap, a step that can read one of these files gets its copy instead. Each pair is a real path
@@ -133,11 +129,17 @@ impl Sandbox {
     }
 
     pub fn room(&self) -> Result<Room<'_>> {
+        self.room_in(&Environment::USUAL)
+    }
+
+    pub fn room_in(&self, environment: &Environment) -> Result<Room<'_>> {
+        let is_possible = self.mode == SandboxMode::Bubblewrap || *environment == Environment::USUAL;
+        ensure!(is_possible, "a task's [environment] needs the bubblewrap sandbox");
         let vacant = self.vacant.lock().expect("no holder panics").pop();
         let new = || {
             Shell::create(self.scratch.path().join(self.rooms.fetch_add(1, Ordering::Relaxed).to_string()))
         };
-        Room::create(self, vacant.map_or_else(new, Ok)?)
+        Room::create(self, vacant.map_or_else(new, Ok)?, environment.clone())
     }
 
     /// A new private folder that is removed with the sandbox, or by the next one after a crash.
@@ -145,8 +147,20 @@ impl Sandbox {
         tempfile::tempdir_in(self.scratch.path()).at(self.scratch.path())
     }
 
-    pub(crate) fn rules_with(&self, read: &[PathBuf]) -> Result<Vec<(PathBuf, Rule)>> {
-        let mut rules = if read.is_empty() || self.mode == SandboxMode::None {
+    pub(crate) fn rules_with(
+        &self,
+        read: &[PathBuf],
+        environment: &Environment,
+    ) -> Result<Vec<(PathBuf, Rule)>> {
+        let mut rules = if environment.root.is_some() {
+            // The host's copy of a system program would not fit the root's libraries.
+            let is_shadowed = |path: &Path| {
+                bubblewrap::SYSTEM.iter().any(|it| path.starts_with(it)) && environment.has(path)
+            };
+            let mut policy = self.bare.clone();
+            read.iter().filter(|path| !is_shadowed(path)).try_for_each(|path| policy.allow(path))?;
+            policy.rules()
+        } else if read.is_empty() || self.mode == SandboxMode::None {
             self.rules.clone()
         } else {
             let mut policy = self.policy.clone();

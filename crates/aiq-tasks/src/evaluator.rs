@@ -8,7 +8,8 @@ use aiq_evidence::{Answer, Artifacts, CheckNote, CheckResult, Digest, ToolUse};
 use aiq_sandbox::Sandbox;
 use miette::{Result, bail};
 
-use crate::check::Subject;
+use crate::check::reward::{self, NoReward};
+use crate::check::{Check, Subject};
 use crate::execution::{Execution, Usage};
 use crate::matcher::{Matcher, Mismatch};
 use crate::text::excerpt;
@@ -24,6 +25,7 @@ struct Finding {
     wanted: String,
     outcome: Result<(), Mismatch>,
     log: Option<String>,
+    partial: Option<u32>,
 }
 
 impl Task {
@@ -77,10 +79,17 @@ impl Task {
                         return Ok((Verdict::Stopped(boundary), usage));
                     }
                     usage = usage.max(execution.usage);
-                    findings.extend(
-                        self.sharing(script)
-                            .map(|(index, matcher)| (index, ran(&execution, script, matcher))),
-                    );
+                    for (index, matcher) in self.sharing(script) {
+                        let (check, finding) = (&self.rubric.checks[index], ran(&execution, script, matcher));
+                        findings.insert(
+                            index,
+                            if check.is_reward {
+                                self.rewarded(check, &execution, finding)?
+                            } else {
+                                finding
+                            },
+                        );
+                    }
                     continue;
                 }
                 Subject::File(path, matcher) => {
@@ -101,9 +110,36 @@ impl Task {
     }
 
     pub fn require_runtime(&self, sandbox: &Sandbox) -> Result<()> {
-        let Some(program) = self.missing_runtime(sandbox) else { return Ok(()) };
-        let help = format!("install {program}, or put its folder on PATH");
-        bail!(help = help, "the task {} needs `{program}`, which is not on PATH in the sandbox", self.id)
+        let Some(lack) = self.lacks(sandbox) else { return Ok(()) };
+        bail!(
+            help = "install what it needs, and put each program's folder on PATH",
+            "the task {} needs {lack}",
+            self.id
+        )
+    }
+
+    /// A program that is over its budget earns nothing, like one that fails any other check.
+    fn rewarded(&self, check: &Check, execution: &Execution, finding: Finding) -> Result<Finding, NoReward> {
+        let (wanted, text) = (String::from("a reward of 1"), &execution.output.text);
+        if execution.is_over_budget {
+            return Ok(Finding { wanted, ..finding });
+        }
+        let reward = text.as_deref().ok().and_then(reward::parse).ok_or_else(|| {
+            let ending = execution.log.as_deref().and_then(|log| log.lines().last()).unwrap_or_default();
+            let found = text.as_ref().map_or_else(
+                |instead| format!("{instead}: {}", excerpt(ending)),
+                |it| format!("{:?}", excerpt(it)),
+            );
+            NoReward { task: self.id.to_string(), check: check.id.clone(), found }
+        })?;
+        let found = format!("a reward of {}", f64::from(reward) / f64::from(CheckResult::WHOLE));
+        let outcome = if reward == CheckResult::WHOLE { Ok(()) } else { Err(Mismatch::new(&wanted, found)) };
+        Ok(Finding {
+            partial: Some(reward).filter(|_| outcome.is_err() && reward > 0),
+            wanted,
+            outcome,
+            ..finding
+        })
     }
 
     /// The checks that run this script.
@@ -116,12 +152,21 @@ impl Task {
 
     fn verdict(&self, findings: impl Iterator<Item = Finding>, started: Instant) -> Verdict {
         let (mut results, mut notes) = (Vec::new(), Vec::new());
-        for (check, Finding { subject, wanted, outcome, log }) in self.rubric.checks.iter().zip(findings) {
+        for (check, Finding { subject, wanted, outcome, log, partial }) in
+            self.rubric.checks.iter().zip(findings)
+        {
             let (id, passed) = (check.id.clone(), outcome.is_ok());
             let Mismatch { expected, found } =
                 outcome.err().unwrap_or_else(|| Mismatch::new(wanted, AS_EXPECTED));
             notes.push(CheckNote { id: id.clone(), expected, found, log: log.filter(|_| !passed) });
-            results.push(CheckResult { id, weight: check.weight, gate: check.gate, passed, subject });
+            results.push(CheckResult {
+                id,
+                weight: check.weight,
+                gate: check.gate,
+                passed,
+                partial,
+                subject,
+            });
         }
         let evaluator_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
         Verdict::Graded { score: CheckResult::score(&results), results, notes, evaluator_ms }
@@ -130,7 +175,7 @@ impl Task {
 
 impl Finding {
     fn new(subject: Digest, wanted: String, outcome: Result<(), Mismatch>) -> Self {
-        Self { subject: Some(subject), wanted, outcome, log: None }
+        Self { subject: Some(subject), wanted, outcome, log: None, partial: None }
     }
 }
 
@@ -144,7 +189,7 @@ fn read(content: &Content, place: &str, matcher: Option<&Matcher>) -> Finding {
             .judge(text)
             .map_err(|miss| Mismatch::new(format!("{} {place}", miss.expected), miss.found)),
     };
-    Finding { subject: content.digest, wanted, outcome, log: None }
+    Finding { subject: content.digest, wanted, outcome, log: None, partial: None }
 }
 
 fn ran(execution: &Execution, script: &str, matcher: Option<&Matcher>) -> Finding {

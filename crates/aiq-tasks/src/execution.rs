@@ -37,6 +37,7 @@ pub struct Execution {
     pub log: Option<String>,
     pub usage: Usage,
     pub crossed: Option<Boundary>,
+    pub is_over_budget: bool,
     killed: bool,
 }
 
@@ -48,7 +49,7 @@ impl Execution {
     }
 
     fn once(script: &str, task: &Task, sandbox: &Sandbox, workspace: &Snapshot) -> Result<Self> {
-        let room = sandbox.room()?;
+        let room = sandbox.room_in(task.environment())?;
         workspace.restore(&room.host(Place::Workspace))?;
         let hidden = if sandbox.mode() == SandboxMode::None || task.hidden.tree().is_empty() {
             // Without a sandbox nothing makes the original read-only.
@@ -67,6 +68,7 @@ impl Execution {
             ..Step::new(["/bin/sh", "-c", script])
         })?;
         let failure = |text: String| Content { digest: None, text: Err(text) };
+        let is_over_budget = matches!(finished.end, End::OverBudget(_));
         let (mut crossed, mut killed) = (None, false);
         let output = match finished.end {
             End::Exited(Exit::Code(0)) => {
@@ -97,7 +99,14 @@ impl Execution {
         let log = [tail(&finished.stdout)?, tail(&finished.stderr)?].join("\n");
         let log = log.replace(&*room.root().to_string_lossy(), "").trim().to_owned();
         let usage = Usage { cpu: finished.cpu, memory_bytes: finished.peak_memory };
-        Ok(Self { output, log: Some(log).filter(|log| !log.is_empty()), usage, crossed, killed })
+        Ok(Self {
+            output,
+            log: Some(log).filter(|log| !log.is_empty()),
+            usage,
+            crossed,
+            is_over_budget,
+            killed,
+        })
     }
 
     /// Whether the program exited 0, whatever it printed.

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use aiq_evidence::{Digest, Entry, PlannedTask, Problem, Problems, TaskId, Tree};
-use aiq_sandbox::{Budget, Sandbox, Snapshot};
+use aiq_sandbox::{Budget, Environment, Sandbox, Snapshot};
 use serde_json::json;
 
 use crate::check::{Check, Subject};
+use crate::environment::Setting;
 use crate::layout::{DEFINITION, EXPECTED, HIDDEN, Layout, PROMPT, WORKSPACE};
 use crate::toml_file::{self, Table};
 use crate::{new_folder, runtime};
@@ -42,7 +43,9 @@ pub(crate) struct Rubric {
     pub checks: Vec<Check>,
     pub budget: Budget,
     pub budget_line: usize,
+    /// Those that it needs from the host.
     pub programs: BTreeSet<String>,
+    pub setting: Setting,
 }
 
 impl Task {
@@ -53,9 +56,23 @@ impl Task {
         let mut problems = Vec::new();
         let definition = layout.text(DEFINITION).map_err(Problems::from).and_then(|_| {
             toml_file::read(&folder.join(DEFINITION), |root| {
-                root.allow(&["version", "title", "domain", "level", "requires", "budget", "check"]);
+                root.allow(&[
+                    "version",
+                    "title",
+                    "domain",
+                    "level",
+                    "requires",
+                    "budget",
+                    "environment",
+                    "check",
+                ]);
                 root.version(VERSION);
-                Some((label(root, "title"), label(root, "domain"), level(root), Rubric::read(root, &layout)))
+                Some((
+                    label(root, "title"),
+                    label(root, "domain"),
+                    level(root),
+                    Rubric::read(root, &layout, &real_folder),
+                ))
             })
         });
         let definition = definition.map_err(|found| problems.extend(found.0)).ok();
@@ -116,19 +133,31 @@ impl Task {
         self.rubric.checks.iter().any(|check| matches!(check.subject, Subject::Tools(_)))
     }
 
+    /// Whether it can be graded without isolation, and the same.
+    pub fn needs_sandbox(&self) -> bool {
+        self.runs_programs() || *self.environment() != Environment::USUAL
+    }
+
     /// Whether grading starts a program.
     pub fn runs_programs(&self) -> bool {
         self.rubric.checks.iter().any(|check| matches!(check.subject, Subject::Run(..)))
     }
 
-    /// The name of a program that the task needs and the sandbox lacks.
-    pub fn missing_runtime(&self, sandbox: &Sandbox) -> Option<String> {
-        self.rubric.programs.iter().find(|program| sandbox.which(program).is_none()).cloned()
+    /// The room that its agent and its checks get.
+    pub fn environment(&self) -> &Environment {
+        &self.rubric.setting.environment
+    }
+
+    /// Completes "the task needs …", if the sandbox cannot give it all.
+    pub fn lacks(&self, sandbox: &Sandbox) -> Option<String> {
+        let program = self.rubric.programs.iter().find(|program| sandbox.which(program).is_none());
+        let program = program.map(|program| format!("`{program}`, which is not on PATH in the sandbox"));
+        program.or_else(|| self.rubric.setting.lacks(sandbox))
     }
 }
 
 impl Rubric {
-    fn read(root: &Table, layout: &Layout) -> Self {
+    fn read(root: &Table, layout: &Layout, folder: &Path) -> Self {
         let checks = Check::read_all(root, layout);
         let mut programs: BTreeSet<_> = root.one_or_more("requires").into_iter().flatten().collect();
         for check in &checks {
@@ -137,7 +166,10 @@ impl Rubric {
             }
         }
         let budget = root.table("budget").as_ref().map(budget).unwrap_or_default();
-        Self { checks, budget, budget_line: root.line("budget"), programs }
+        let setting =
+            root.table("environment").map(|table| Setting::read(&table, folder)).unwrap_or_default();
+        programs.retain(|_| setting.environment.root.is_none());
+        Self { checks, budget, budget_line: root.line("budget"), programs, setting }
     }
 }
 

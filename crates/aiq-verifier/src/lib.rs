@@ -112,7 +112,9 @@ impl Verifier<'_> {
 
 /// Checks a package's signature, files and shape, and grades nothing. An archive is unpacked into `scratch`.
 pub fn open(package: &Path, trust: &Trust, scratch: &Path) -> Result<Result<Opened, Rejection>> {
-    verdict(unseal(package, trust, scratch).and_then(|opened| shape::check_cells(&opened.run).map(|()| opened)))
+    verdict(
+        unseal(package, trust, scratch).and_then(|opened| shape::check_cells(&opened.run).map(|()| opened)),
+    )
 }
 
 fn unseal(package: &Path, trust: &Trust, scratch: &Path) -> Result<Opened, Failure> {

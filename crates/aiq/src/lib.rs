@@ -5,6 +5,7 @@ mod commands;
 mod output;
 mod progress;
 mod source;
+mod summaries;
 mod tables;
 
 use std::process::ExitCode;
@@ -25,9 +26,15 @@ struct Cli<C: Subcommand> {
     command: C,
 }
 
+const ABOUT: &str = "Measure coding agents: which configuration is worth its cost, and did it get worse?";
+
 pub fn aiq() -> ExitCode {
-    let about = "Measure coding agents: which configuration is worth its cost, and did it get worse?";
-    main("aiq", about, Command::execute)
+    main("aiq", ABOUT, Command::execute)
+}
+
+/// Every command and flag of `aiq`, for its manual and its completions.
+fn description() -> clap::Command {
+    Cli::<Command>::command().name("aiq").about(ABOUT)
 }
 
 pub fn runner() -> ExitCode {

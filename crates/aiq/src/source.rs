@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use aiq_evidence::Bank;
+use aiq_evidence::{Bank, ENVELOPE_FILE};
 use aiq_measure::{History, Table, results};
-use aiq_runner::State;
+use clap::Args;
 use miette::{Result, bail, miette};
 
+use crate::commands::ProjectChoice;
 use crate::output::{note, printable};
 
-pub const RESULTS_HELP: &str = "A results file (CSV, TSV or JSON Lines), or a run: its id, the start of its id, \
+pub const RESULTS_HELP: &str = "A results file (CSV, TSV or JSON Lines), Inspect AI logs, Harbor jobs, or a run: its id, the start of its id, \
 `latest` or its package folder. Left out, it is this project's history";
 
 pub struct Source {
@@ -20,8 +21,19 @@ pub struct Source {
     pub notes: Vec<String>,
 }
 
+#[derive(Args)]
+pub struct SourceChoice {
+    /// Which of several scores to take from Inspect's logs or Harbor's rewards
+    #[arg(long, value_name = "NAME")]
+    scorer: Option<String>,
+    #[command(flatten)]
+    pub project: ProjectChoice,
+}
+
 impl Source {
-    pub fn open(state: &State, results: Option<&Path>) -> Result<Self> {
+    pub fn open(choice: &SourceChoice, results: Option<&Path>) -> Result<Self> {
+        let (state, outside) =
+            (choice.project.state(), results.filter(|it| it.exists() && !it.join(ENVELOPE_FILE).exists()));
         let source = match results {
             None => {
                 let Some(History { table, bank, notes }) = History::of(&state.history()?, &state.imported()?)
@@ -34,8 +46,16 @@ impl Source {
                 };
                 Self { table, bank, notes }
             }
-            Some(path) if path.exists() && !path.is_dir() => {
-                let results::Results { table, notes } = results::read_file(path)?;
+            Some(path) if outside.is_some() => {
+                let results::Results { table, notes } =
+                    match results::foreign::read(path, choice.scorer.as_deref())? {
+                        Some(results) => results,
+                        None if path.is_dir() => bail!(
+                            "{} is no package, and holds no Inspect log or Harbor trial",
+                            path.display()
+                        ),
+                        None => results::read_file(path)?,
+                    };
                 Self { table, bank: None, notes }
             }
             Some(name) => {

@@ -31,24 +31,37 @@ const COLUMNS: [Column; 14] = [
     (">Cost", |line| line.spending.cost_range_usd.map(cost)),
 ];
 
-/// The configurations from best to worst, then the notes that a reader needs.
+/// The configurations from best to worst, and the notes that a reader needs.
+pub struct Leaderboard {
+    /// As [`table`] takes them.
+    pub headings: Vec<&'static str>,
+    pub rows: Vec<Vec<String>>,
+    pub notes: Vec<String>,
+}
+
 pub fn leaderboard(configs: &[ConfigReport]) -> String {
-    let mut lines: Vec<_> = configs.iter().collect();
-    let headline = |line: &ConfigReport| line.headline().unwrap_or(-1.0);
-    lines.sort_by(|a, b| {
-        let by_rank = a.rank.unwrap_or(usize::MAX).cmp(&b.rank.unwrap_or(usize::MAX));
-        by_rank.then(if a.rank.is_none() { headline(b).total_cmp(&headline(a)) } else { by_rank })
-    });
-    let columns: Vec<_> =
-        COLUMNS.iter().filter(|(_, field)| configs.iter().any(|c| field(c).is_some())).collect();
-    let headings: Vec<_> = columns.iter().map(|(heading, _)| *heading).collect();
-    let row = |line| columns.iter().map(|(_, field)| field(line).unwrap_or_else(|| UNKNOWN.into())).collect();
-    let mut text = table(&headings, lines.iter().copied().map(row));
-    text.push('\n');
-    for note in incomplete(&lines).into_iter().chain(notes(configs)) {
-        text += &(crate::output::printable(&note) + "\n");
+    let Leaderboard { headings, rows, notes } = Leaderboard::of(configs);
+    notes
+        .iter()
+        .fold(table(&headings, rows) + "\n", |text, note| text + &crate::output::printable(note) + "\n")
+}
+
+impl Leaderboard {
+    pub fn of(configs: &[ConfigReport]) -> Self {
+        let mut lines: Vec<_> = configs.iter().collect();
+        let headline = |line: &ConfigReport| line.headline().unwrap_or(-1.0);
+        lines.sort_by(|a, b| {
+            let by_rank = a.rank.unwrap_or(usize::MAX).cmp(&b.rank.unwrap_or(usize::MAX));
+            by_rank.then(if a.rank.is_none() { headline(b).total_cmp(&headline(a)) } else { by_rank })
+        });
+        let columns: Vec<_> =
+            COLUMNS.iter().filter(|(_, field)| configs.iter().any(|c| field(c).is_some())).collect();
+        let headings: Vec<_> = columns.iter().map(|(heading, _)| *heading).collect();
+        let row =
+            |line| columns.iter().map(|(_, field)| field(line).unwrap_or_else(|| UNKNOWN.into())).collect();
+        let notes = incomplete(&lines).into_iter().chain(notes(configs)).collect();
+        Self { headings, rows: lines.iter().copied().map(row).collect(), notes }
     }
-    text
 }
 
 fn incomplete(lines: &[&ConfigReport]) -> Vec<String> {

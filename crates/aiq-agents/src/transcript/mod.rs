@@ -4,6 +4,7 @@ mod event;
 mod failure;
 mod lines;
 mod tally;
+mod trajectory;
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
@@ -20,6 +21,7 @@ use serde_json::Value;
 pub use self::event::*;
 pub use self::lines::{LONGEST_STRING, OVERLONG};
 use self::tally::{Context, Tally};
+pub use self::trajectory::{Turn, turns};
 use crate::{claude, codex, command, gemini};
 
 /// The first line of a scrubbed stream. The rest are [`Event`]s.

@@ -65,7 +65,11 @@ impl Reference {
         };
         self.check_permit(permit, &run.plan)?;
         insist!(permit.run == run.id, Reused, "the permit is that of another run, {}", permit.run);
-        insist!(permit.admits(run), WrongPermit, "the run is not merged from the shards that its permit names");
+        insist!(
+            permit.admits(run),
+            WrongPermit,
+            "the run is not merged from the shards that its permit names"
+        );
         insist!(
             permit.bank == run.bank.as_ref().map(Digest::of_json),
             WrongBank,

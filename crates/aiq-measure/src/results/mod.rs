@@ -4,6 +4,7 @@ mod collector;
 mod column;
 mod delimited;
 mod export;
+pub mod foreign;
 mod json_lines;
 mod text;
 mod value;

@@ -73,7 +73,8 @@ pub fn prepare(planned: &mut Planned, sandbox: &Sandbox) -> Result<Vec<RunId>> {
     for shard in Shard::all(planned.plan.shard.map_or(1, Shard::count)) {
         planned.plan.shard = Some(shard);
         let known = Resumable::find(&planned.project.state, &planned.plan)?.same_plan;
-        let is_running = |id: &RunId| Journal::is_in_use(&planned.project.state.run_folder(id).join(JOURNAL_FILE));
+        let is_running =
+            |id: &RunId| Journal::is_in_use(&planned.project.state.run_folder(id).join(JOURNAL_FILE));
         shards.push(match known.filter(is_running) {
             Some(id) => id,
             None => Session::admit(planned, sandbox)?.id(),
@@ -85,7 +86,8 @@ pub fn prepare(planned: &mut Planned, sandbox: &Sandbox) -> Result<Vec<RunId>> {
 impl Fleet<'_> {
     /// Returns once every shard is signed, or with those that a new job would not help now.
     pub fn follow(&self) -> Result<Vec<Unfinished>> {
-        let (record, engine) = (self.folder(&self.shards[0]).join(format!("{}-job", self.engine.name())), self.engine);
+        let (record, engine) =
+            (self.folder(&self.shards[0]).join(format!("{}-job", self.engine.name())), self.engine);
         let lock = File::open(self.folder(&self.shards[0])).at(&record)?;
         lock.try_lock().map_err(|_| miette!("another aiq process is following these shards"))?;
         let mut job = fs::read_to_string(&record).ok();
@@ -94,9 +96,13 @@ impl Fleet<'_> {
                 && !self.await_end(job)?
             {
                 let reason = format!("the job {job} goes on; {} ends it", engine.cancel_command(job));
-                return Ok(self.unsigned().map(|run| Unfinished { run: run.clone(), reason: reason.clone() }).collect());
+                return Ok(self
+                    .unsigned()
+                    .map(|run| Unfinished { run: run.clone(), reason: reason.clone() })
+                    .collect());
             }
-            let was_killed = |id: &&RunId| fs::read(self.folder(id).join(RESULT_FILE)).is_ok_and(|it| it.is_empty());
+            let was_killed =
+                |id: &&RunId| fs::read(self.folder(id).join(RESULT_FILE)).is_ok_and(|it| it.is_empty());
             let due: Vec<_> = self.unsigned().filter(|id| submissions == 0 || was_killed(id)).collect();
             if due.is_empty() || submissions == SUBMISSIONS {
                 break;
@@ -104,7 +110,12 @@ impl Fleet<'_> {
             due.iter().for_each(|id| _ = fs::remove_file(self.folder(id).join(RESULT_FILE)));
             let id = job.insert(engine.submit(&self.script(&due)?, due.len())?);
             durable::write(&record, id.as_bytes()).at(&record)?;
-            (self.say)(&format!("Submitted {} of {} shards to {} as job {id}", due.len(), self.shards.len(), engine.name()));
+            (self.say)(&format!(
+                "Submitted {} of {} shards to {} as job {id}",
+                due.len(),
+                self.shards.len(),
+                engine.name()
+            ));
         }
         Ok(self.unsigned().map(|run| Unfinished { run: run.clone(), reason: self.reason(run) }).collect())
     }
@@ -125,14 +136,16 @@ impl Fleet<'_> {
                 }
                 thread::sleep(TICK);
             }
-            pause = if self.unsigned().count() == 0 { FIRST_PAUSE } else { (pause * 3 / 2).min(LONGEST_PAUSE) };
+            pause =
+                if self.unsigned().count() == 0 { FIRST_PAUSE } else { (pause * 3 / 2).min(LONGEST_PAUSE) };
         }
         Ok(true)
     }
 
     /// It takes no lock, which a node that is just starting would mistake for another runner's.
     fn progress(&self) -> String {
-        let ledgers = self.shards.iter().filter_map(|id| Journal::read(&self.folder(id).join(JOURNAL_FILE)).ok());
+        let ledgers =
+            self.shards.iter().filter_map(|id| Journal::read(&self.folder(id).join(JOURNAL_FILE)).ok());
         let (pending, cells) = ledgers.fold((0, 0), |(pending, cells), ledger| {
             (pending + ledger.run().count(Status::Pending), cells + ledger.run().cells.len())
         });
@@ -142,8 +155,10 @@ impl Fleet<'_> {
 
     fn script(&self, due: &[&RunId]) -> Result<String> {
         let quote = |text: &str| shlex::try_quote(text).map(String::from).into_diagnostic();
-        let path = |path: &Path| quote(path.to_str().ok_or_else(|| miette!("{} is not UTF-8", path.display()))?);
-        let (ids, flags) = (due.iter().map(|id| quote(id.as_str())), self.flags.iter().map(|flag| quote(flag)));
+        let path =
+            |path: &Path| quote(path.to_str().ok_or_else(|| miette!("{} is not UTF-8", path.display()))?);
+        let (ids, flags) =
+            (due.iter().map(|id| quote(id.as_str())), self.flags.iter().map(|flag| quote(flag)));
         Ok(format!(
             "set -- {}\nshift \"$AIQ_INDEX\"\ncd {}/\"$1\" || exit\n\
              exec {} runner finish \"$1\" --config {} --json {} >{RESULT_FILE} 2>>{LOG_FILE}\n",
@@ -162,8 +177,14 @@ impl Fleet<'_> {
         let result = fs::read(self.folder(run).join(RESULT_FILE)).unwrap_or_default();
         let result: serde_json::Value = serde_json::from_slice(&result).unwrap_or_default();
         let holds: Vec<crate::Hold> = serde_json::from_value(result["holds"].clone()).unwrap_or_default();
-        let said = result["error"]["message"].as_str().map(String::from).or(holds.first().map(ToString::to_string));
-        said.unwrap_or_else(|| format!("it was killed, or never started; its log ends: {}", log.lines().last().unwrap_or_default()))
+        let said =
+            result["error"]["message"].as_str().map(String::from).or(holds.first().map(ToString::to_string));
+        said.unwrap_or_else(|| {
+            format!(
+                "it was killed, or never started; its log ends: {}",
+                log.lines().last().unwrap_or_default()
+            )
+        })
     }
 
     fn unsigned(&self) -> impl Iterator<Item = &RunId> {
@@ -178,10 +199,14 @@ impl Fleet<'_> {
 /// Runs an engine's own command, without AIQ's secrets, and gives what it prints.
 fn call(command: &mut Command, input: &str) -> Result<String> {
     let program = command.get_program().to_string_lossy().into_owned();
-    for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(|it| aiq_evidence::secret::is_own(it)) {
+    for name in env::vars_os()
+        .filter_map(|(name, _)| name.into_string().ok())
+        .filter(|it| aiq_evidence::secret::is_own(it))
+    {
         command.env_remove(name);
     }
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().at(&program)?;
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().at(&program)?;
     // A command that fails at once reads nothing, and says why itself.
     let _ = child.stdin.take().expect("it is piped").write_all(input.as_bytes());
     let output = child.wait_with_output().at(&program)?;

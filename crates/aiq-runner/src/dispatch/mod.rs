@@ -69,8 +69,7 @@ impl<'a> Dispatcher<'a> {
     ) -> Self {
         let plan = &worker.planned.plan;
         let lacking = |id: &TaskId| {
-            let program = worker.planned.task(id).missing_runtime(worker.sandbox)?;
-            Some((id.clone(), format!("its checks need `{program}`, which is not on PATH")))
+            Some((id.clone(), format!("it needs {}", worker.planned.task(id).lacks(worker.sandbox)?)))
         };
         let faults: HashMap<TaskId, String> =
             plan.tasks.iter().filter_map(|task| lacking(&task.id)).collect();

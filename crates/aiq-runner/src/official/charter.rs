@@ -42,7 +42,8 @@ impl Charter {
             WrongCorpus,
             "the corpus has another seal than the reference's"
         );
-        let (jobs, workers) = (planned.project.jobs * planned.plan.shard.map_or(1, Shard::count), self.reference.workers);
+        let (jobs, workers) =
+            (planned.project.jobs * planned.plan.shard.map_or(1, Shard::count), self.reference.workers);
         insist!(
             self.purpose != Purpose::Official || jobs >= workers,
             TooFewWorkers,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use aiq_agents::{Agent, Spec};
 use aiq_evidence::{Artifacts, Availability, Configuration, Outcome, Prices, SpeedMode, Trial};
-use aiq_sandbox::{Sandbox, Snapshot};
+use aiq_sandbox::{Environment, Sandbox, Snapshot};
 use miette::Result;
 
 use crate::attempt::{Buyer, Detail, Stage};
@@ -39,7 +39,7 @@ impl Subject {
     pub fn availability(&self, sandbox: &Sandbox) -> Availability {
         let ask =
             |stage: Stage| self.agent.availability(self.mode, &stage.places, &|launch| stage.ask(launch));
-        Stage::new(sandbox).and_then(ask).unwrap_or(Availability::Unavailable)
+        Stage::new(sandbox, &Environment::USUAL).and_then(ask).unwrap_or(Availability::Unavailable)
     }
 
     pub fn attempt(&self, sandbox: &Sandbox) -> Result<Tried> {
@@ -51,7 +51,8 @@ impl Subject {
              Write nothing else, and use no tool.\n"
         );
         let buyer = Buyer { sandbox, artifacts, agent, config, prices, detail: Detail::Whole };
-        let attempt = buyer.attempt(&Snapshot::of(workspace.path())?, &prompt, |_| Ok(()))?;
+        let attempt =
+            buyer.attempt(&Snapshot::of(workspace.path())?, &Environment::USUAL, &prompt, |_| Ok(()))?;
         let response = attempt.answer.map(|answer| artifacts.read(answer.response)).transpose()?;
         let is_right = |response: Vec<u8>| {
             let numbers = (1..=LAST_NUMBER).map(|number| number.to_string());

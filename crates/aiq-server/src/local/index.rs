@@ -146,7 +146,10 @@ fn own(folder: &Path, keys: &Keys) -> Found {
     let (run, package) = open::<Run>(&folder.join(PACKAGE_FOLDER).join(ENVELOPE_FILE), &trust.runners)
         .ok_or_else(|| miette!("{} is damaged, or this project did not sign it", folder.display()))?;
     ensure!(folder.ends_with(run.id.as_str()), "{} holds the run {}", folder.display(), run.id);
-    let Some(finished_at) = run.finished_at.filter(|_| run.permit.is_none() && run.plan.shard.is_none()) else { return Ok(None) };
+    let Some(finished_at) = run.finished_at.filter(|_| run.permit.is_none() && run.plan.shard.is_none())
+    else {
+        return Ok(None);
+    };
     let attested = open::<Attestation>(&folder.join(ATTESTATION_FILE), &trust.verifiers);
     let attested = attested.filter(|(attestation, _)| attestation.package == package.0);
     let link = |kind, (digest, signer), at: Time| Link { kind, digest, signer, at };

@@ -10,6 +10,7 @@ use miette::Result;
 use super::grader::Grader;
 use super::proof::Proof;
 use crate::case::{CASE_FILE, Case, Coverage};
+use crate::check::reward::NoReward;
 use crate::execution::Usage;
 use crate::layout::{ACCEPTANCE, DEFINITION};
 use crate::{Task, Verdict, Work, toml_file};
@@ -47,7 +48,7 @@ pub fn prove(grader: &Grader, proof: &mut Proof) -> Result<Option<Work>> {
         .iter()
         .find(|(name, _, case)| is_right(name) && (name.starts_with(GOLD) || case.declared.is_some()));
     // One case that passes and one that does not take a driver down both of its paths.
-    let wrong = cases.iter().find(|(name, ..)| !is_right(name));
+    let wrong = cases.iter().find(|(name, ..)| !is_right(name) && proof.acceptance[name].is_some());
     for (name, folder, case) in right.into_iter().chain(wrong) {
         if let Some(difference) = grader.regrade(&case.work)? {
             let message = format!("grading {name} twice gives different results: {difference}");
@@ -62,9 +63,16 @@ pub fn prove(grader: &Grader, proof: &mut Proof) -> Result<Option<Work>> {
 }
 
 fn try_case(grader: &Grader, proof: &mut Proof, name: &str, folder: &Path, case: &Case) -> Result<()> {
-    let (verdict, usage) = grader.grade(&case.work)?;
     let problem = |message: String| Problem::new(folder, None, message);
     let findings = &mut proof.findings;
+    let (verdict, usage) = match grader.grade(&case.work) {
+        Err(error) if error.is::<NoReward>() => {
+            findings.problems.push(problem(format!("{name} gets no score: {error}")));
+            proof.acceptance.insert(name.into(), None);
+            return Ok(());
+        }
+        graded => graded?,
+    };
     let (score, results, notes) = match verdict {
         Verdict::Graded { score, results, notes, .. } => (score, results, notes),
         Verdict::NoToolEvidence => unreachable!("a case always has tool evidence"),

@@ -89,7 +89,9 @@ fn earned<'a>(grader: &Grader, material: &Material<'a>, idle: &Work, edit: &Edit
         return Ok(Vec::new());
     }
     let passed = material.checks().zip(results).filter(|(check, result)| {
-        result.passed && check.weight > 0 && !matches!(check.subject, Subject::Tools(_))
+        (result.passed || result.partial.is_some())
+            && check.weight > 0
+            && !matches!(check.subject, Subject::Tools(_))
     });
     Ok(passed.map(|(check, _)| check.id.as_str()).collect())
 }

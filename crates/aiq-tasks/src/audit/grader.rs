@@ -10,6 +10,7 @@ use aiq_evidence::{AtPath, Changes, CheckResult, Digest, Entry, WorkPath};
 use aiq_sandbox::{Sandbox, Snapshot};
 use miette::Result;
 
+use crate::check::reward::NoReward;
 use crate::execution::{Execution, Usage};
 use crate::work::Content;
 use crate::{Task, Verdict, Work};
@@ -86,7 +87,10 @@ impl<'a> Grader<'a> {
             tools: base.tools.clone(),
             workspace,
         };
-        Ok(results(self.grade(&work)?.0))
+        match self.grade(&work) {
+            Err(error) if error.is::<NoReward>() => Ok(Vec::new()),
+            graded => Ok(results(graded?.0)),
+        }
     }
 
     fn execute(&self, script: &str, work: &Work) -> Result<Rc<Execution>> {

@@ -83,7 +83,7 @@ impl Corpus {
     /// A sandbox in which every task can be graded. A corpus that starts no program needs no isolation.
     pub fn grading_sandbox(&self, isolation: Isolation) -> Result<Sandbox> {
         let isolation =
-            if self.tasks().iter().any(|task| task.runs_programs()) { isolation } else { Isolation::None };
+            if self.tasks().iter().any(|task| task.needs_sandbox()) { isolation } else { Isolation::None };
         let sandbox = Sandbox::new(isolation, Limits::default(), &self.folders())?;
         self.tasks().iter().try_for_each(|task| task.require_runtime(&sandbox))?;
         Ok(sandbox)

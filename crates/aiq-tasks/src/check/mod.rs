@@ -1,5 +1,6 @@
 //! One `[[check]]` of a task: what it looks at, and what it weighs.
 
+pub mod reward;
 mod scope;
 mod tools;
 
@@ -32,6 +33,8 @@ pub struct Check {
     pub line: usize,
     /// The author means the expected answer to be among what the agent can read.
     pub answer_visible: bool,
+    /// Its script prints the share of its weight that it earns.
+    pub is_reward: bool,
 }
 
 impl Check {
@@ -44,7 +47,8 @@ impl Check {
         let (mut checks, mut ids, mut total) = (Vec::new(), Vec::new(), 0);
         for table in &tables {
             table.allow(
-                &[&["id", "weight", "gate", "answer_visible"][..], &SUBJECTS, &matcher::KEYS].concat(),
+                &[&["id", "weight", "gate", "answer_visible", "reward"][..], &SUBJECTS, &matcher::KEYS]
+                    .concat(),
             );
             let id = table.require::<String>("id");
             match ids.iter().find(|(earlier, _)| id.is_some() && *earlier == id) {
@@ -62,6 +66,10 @@ impl Check {
                 );
             }
             let answer_visible = table.get("answer_visible").unwrap_or(false);
+            let is_reward = table.get("reward").unwrap_or(false);
+            if is_reward && (gate || !table.has("run") || matcher::KEYS.iter().any(|key| table.has(key))) {
+                table.problem("reward", "`reward` goes with a `run`, and takes no matcher and no gate");
+            }
             total += u64::from(weight);
             checks.extend(id.zip(Subject::read(table, layout)).map(|(id, subject)| Self {
                 id,
@@ -70,6 +78,7 @@ impl Check {
                 subject,
                 line: table.line("id"),
                 answer_visible,
+                is_reward,
             }));
         }
         if total == 0 && root.has("check") {

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::ProjectChoice;
 use crate::output::{Output, Verdict, printable, table};
-use crate::source::{RESULTS_HELP, Source};
+use crate::source::{RESULTS_HELP, Source, SourceChoice};
 use crate::tables::{leaderboard, p_value};
 
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub struct Command {
     #[arg(long)]
     fail_on_gate: bool,
     #[command(flatten)]
-    project: ProjectChoice,
+    source: SourceChoice,
 }
 
 #[derive(Serialize)]
@@ -70,7 +70,7 @@ impl Levels {
 
 impl Command {
     pub fn execute(self, output: Output) -> Result<Verdict> {
-        let source = Source::open(&self.project.state(), self.results.as_deref())?;
+        let source = Source::open(&self.source, self.results.as_deref())?;
         let calibration = source.table.calibrate()?;
         let bank = calibration.bank();
         let configs = source.table.leaderboard(Some(&bank))?;
@@ -80,7 +80,7 @@ impl Command {
         let verdict =
             if self.fail_on_gate && !calibration.admissible { Verdict::Negative } else { Verdict::Done };
         let bank = self.out.map(|path| path.display().to_string());
-        let levels = Levels::suggest(&calibration, &self.project).unwrap_or_default();
+        let levels = Levels::suggest(&calibration, &self.source.project).unwrap_or_default();
         output.print(&Calibrated { configs, calibration, bank, levels, notes: source.notes }, text);
         Ok(verdict)
     }

@@ -22,12 +22,21 @@ pub enum Cluster {
 
 impl Cluster {
     /// `planned` is that of the first shard.
-    pub fn run(self, mut planned: Planned, file: &Path, pace: &Pace, replay: Replay, output: Output) -> Result<Verdict> {
+    pub fn run(
+        self,
+        mut planned: Planned,
+        file: &Path,
+        pace: &Pace,
+        replay: Replay,
+        output: Output,
+    ) -> Result<Verdict> {
         let (project, sandbox) = (planned.project.clone(), planned.project.sandbox(&planned.corpus)?);
         let engine = self.engine(&project)?;
         let shards = &cluster::prepare(&mut planned, &sandbox)?;
-        let (file, flags, control) = (&std::path::absolute(file).at(file)?, &pace.flags(), &pace.control(&project)?);
-        let fleet = Fleet { engine, state: &project.state, shards, file, flags, control, say: &|line| note(line) };
+        let (file, flags, control) =
+            (&std::path::absolute(file).at(file)?, &pace.flags(), &pace.control(&project)?);
+        let fleet =
+            Fleet { engine, state: &project.state, shards, file, flags, control, say: &|line| note(line) };
         let unfinished = fleet.follow()?;
         if unfinished.is_empty() {
             let delivery = Delivery { project: &project, corpus: &planned.corpus, replay, output };
@@ -45,7 +54,9 @@ impl Cluster {
         let help = "add a [kubernetes] table with `image` and `claim` to aiq.toml";
         Ok(match self {
             Self::Slurm => &project.slurm,
-            Self::Kubernetes => project.kubernetes.as_ref().ok_or_else(|| miette!(help = help, "no cluster is set"))?,
+            Self::Kubernetes => {
+                project.kubernetes.as_ref().ok_or_else(|| miette!(help = help, "no cluster is set"))?
+            }
         })
     }
 }

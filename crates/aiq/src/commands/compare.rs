@@ -4,9 +4,8 @@ use aiq_measure::{Comparison, Outcome, Side, counted, some_of};
 use miette::{Result, bail};
 use serde::Serialize;
 
-use super::ProjectChoice;
 use crate::output::{Output, Verdict, printable, table};
-use crate::source::{RESULTS_HELP, Source};
+use crate::source::{RESULTS_HELP, Source, SourceChoice};
 use crate::tables::{UNKNOWN, cost, count, duration, p_value};
 
 const SHOWN_TASKS: usize = 20;
@@ -17,8 +16,11 @@ pub struct Command {
     /// The results, if any, and then the ids of two configurations
     #[arg(value_name = "NAME", num_args = 2..=3, required = true, action = clap::ArgAction::Set)]
     names: Vec<PathBuf>,
+    /// Exit 1 if A is worse than B beyond chance, or if either has cells without a score
+    #[arg(long)]
+    fail_on_worse: bool,
     #[command(flatten)]
-    project: ProjectChoice,
+    source: SourceChoice,
 }
 
 #[derive(Serialize)]
@@ -35,15 +37,18 @@ impl Command {
         if results.is_empty() && a.is_file() && a.extension().is_some() {
             bail!(help = "aiq compare RESULTS A B", "name two configurations after {}", a.display());
         }
-        let source = Source::open(&self.project.state(), results.first().map(PathBuf::as_path))?;
+        let source = Source::open(&self.source, results.first().map(PathBuf::as_path))?;
         let comparison = source.table.compare(&a.to_string_lossy(), &b.to_string_lossy())?;
+        let is_whole =
+            comparison.a.unscored + comparison.b.unscored == 0 && comparison.unpaired_tasks.is_empty();
+        let fails = self.fail_on_worse && (comparison.outcome == Outcome::BBetter || !is_whole);
         let synthetic = source.table.origin.synthetic;
         output.print(&Compared { comparison, synthetic, notes: source.notes }, |compared| {
             let simulated = if compared.synthetic { "These agents are simulated.\n" } else { "" };
             let comparison = &compared.comparison;
             [printable(&summary(comparison)) + simulated, sides(comparison), tasks(comparison)].join("\n")
         });
-        Ok(Verdict::Done)
+        Ok(if fails { Verdict::Negative } else { Verdict::Done })
     }
 }
 

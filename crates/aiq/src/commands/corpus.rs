@@ -1,17 +1,16 @@
-//! `aiq corpus`: prove a corpus, or make one from another benchmark.
+//! `aiq corpus`: prove a corpus.
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use aiq_evidence::TaskId;
 use aiq_tasks::text::counted;
-use aiq_tasks::{Audit, CLASSES, Proof, contrast, humaneval};
+use aiq_tasks::{Audit, CLASSES, Proof, contrast};
 use clap::{Args, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish};
 use miette::Result;
 
 use super::sealing;
-use super::task::{SandboxChoice, shell_word};
+use super::task::SandboxChoice;
 use crate::output::{self, Output, Verdict};
 
 #[derive(Subcommand)]
@@ -42,7 +41,7 @@ pub enum Command {
     Mint(super::mint::Options),
     /// Turn another benchmark into a corpus
     #[command(subcommand)]
-    Import(Benchmark),
+    Import(super::import::Benchmark),
 }
 
 #[derive(Args)]
@@ -52,20 +51,6 @@ pub struct Proving {
     jobs: Option<NonZero<usize>>,
     #[command(flatten)]
     sandbox: SandboxChoice,
-}
-
-#[derive(Subcommand)]
-pub enum Benchmark {
-    /// Python functions from their docstrings
-    Humaneval {
-        /// HumanEval.jsonl or HumanEval.jsonl.gz
-        source: PathBuf,
-        /// A new or empty folder
-        #[arg(long, value_name = "DIR")]
-        out: PathBuf,
-        #[command(flatten)]
-        sandbox: SandboxChoice,
-    },
 }
 
 impl Command {
@@ -83,11 +68,7 @@ impl Command {
             Self::Reveal(reveal) => reveal.execute(output),
             Self::Restore(restore) => restore.execute(output),
             Self::Mint(options) => options.execute(output),
-            Self::Import(Benchmark::Humaneval { source, out, sandbox }) => {
-                let import = humaneval::import(&source, &out, sandbox.isolation())?;
-                output.print(&import, |import| output::printable(&imported(import, &out)));
-                Ok(Verdict::Done)
-            }
+            Self::Import(benchmark) => benchmark.execute(output),
         }
     }
 }
@@ -139,18 +120,4 @@ pub fn render(audit: &Audit) -> String {
     let parts =
         [table.unwrap_or_default(), output::printable(&findings), verdict, sealed.unwrap_or_default()];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
-}
-
-fn imported(import: &humaneval::Import, out: &Path) -> String {
-    let out = out.to_string_lossy();
-    let mut lines = vec![format!("Imported {} into {out}.", counted(import.tasks.len() as u64, "task"))];
-    if !import.in_process.is_empty() {
-        let ids: Vec<_> = import.in_process.iter().map(TaskId::as_str).collect();
-        lines.push(format!(
-            "Graded inside the solution's process, for want of fixed answers: {}",
-            ids.join(", ")
-        ));
-    }
-    lines.push(format!("Prove them with: aiq corpus check {}", shell_word(&out)));
-    lines.join("\n")
 }

@@ -35,7 +35,9 @@ impl Delivery<'_> {
         let (project, run) = (self.project, &finish.run);
         let mut report = RunReport::of(run, finish.package.clone(), finish.holds);
         if let Some(package) = &finish.package {
-            let signed = |failure: &str| format!("the run is signed at {}, and could not be {failure}", package.display());
+            let signed = |failure: &str| {
+                format!("the run is signed at {}, and could not be {failure}", package.display())
+            };
             if self.replay == Replay::Do {
                 note("Replaying the package");
                 let outcome = verify::attest(project, self.corpus, None, &sandbox, package, None);
@@ -44,7 +46,9 @@ impl Delivery<'_> {
             let is_due = run.permit.is_some() && run.plan.shard.is_none() && project.gateway.is_some();
             match is_due.then(|| aiq_runner::submit(package, &project.gateway(Role::Runner)?)).transpose() {
                 // The gateway refuses an incomplete run for good, and the report says what it lacks.
-                Err(error) if report.verdict() != Verdict::Done && Verdict::of(&error) == Verdict::Negative => {
+                Err(error)
+                    if report.verdict() != Verdict::Done && Verdict::of(&error) == Verdict::Negative =>
+                {
                     note(&printable(&error.to_string()))
                 }
                 submitted => report.submission = submitted.wrap_err_with(|| signed("submitted"))?,

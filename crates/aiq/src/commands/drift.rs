@@ -4,9 +4,8 @@ use aiq_measure::{Alarm, Drift, DriftSettings, Measure, Watched, counted, some_o
 use miette::Result;
 use serde::Serialize;
 
-use super::ProjectChoice;
 use crate::output::{Output, Verdict, printable};
-use crate::source::{RESULTS_HELP, Source};
+use crate::source::{RESULTS_HELP, Source, SourceChoice};
 use crate::tables::{count, duration};
 
 #[derive(clap::Args)]
@@ -26,7 +25,7 @@ pub struct Command {
     #[arg(long, value_name = "SLOT")]
     since: Option<String>,
     #[command(flatten)]
-    project: ProjectChoice,
+    source: SourceChoice,
 }
 
 #[derive(Serialize)]
@@ -39,8 +38,8 @@ struct Drifted {
 
 impl Command {
     pub fn execute(self, output: Output) -> Result<Verdict> {
-        let Self { results, fail_on_drop, false_alarms_per_year, slots_per_year, since, project } = self;
-        let source = Source::open(&project.state(), results.as_deref())?;
+        let Self { results, fail_on_drop, false_alarms_per_year, slots_per_year, since, source } = self;
+        let source = Source::open(&source, results.as_deref())?;
         let drift = source.table.drift(&DriftSettings { false_alarms_per_year, slots_per_year, since })?;
         let verdict = if fail_on_drop && drift.dropped { Verdict::Negative } else { Verdict::Done };
         output.print(&Drifted { drift, synthetic: source.table.origin.synthetic, notes: source.notes }, text);

@@ -5,7 +5,9 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
 use aiq_evidence::{AtPath, json};
+use aiq_measure::counted;
 use aiq_runner::StoredRun;
+use aiq_tasks::Corpus;
 use clap::{Args, ValueEnum};
 use miette::{IntoDiagnostic, Result, bail, miette};
 use serde::Serialize;
@@ -13,6 +15,7 @@ use serde::Serialize;
 use super::ProjectChoice;
 use super::run_report::RunReport;
 use crate::output::{Output, Verdict, printable};
+use crate::summaries;
 
 #[derive(Args)]
 pub struct Export {
@@ -20,7 +23,7 @@ pub struct Export {
     run: String,
     #[arg(long, ignore_case = true)]
     format: Format,
-    /// A new file [default: standard output]
+    /// A new file, or for atif a new folder [default: standard output, or RUN.atif]
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -34,6 +37,13 @@ enum Format {
     Csv,
     /// The report that `aiq run --json` prints
     Json,
+    /// A folder with each cell's trajectory, as Harbor reads them
+    Atif,
+    /// A test case for each cell
+    Junit,
+    /// The leaderboard, for a pull request or a job's summary
+    #[value(alias = "md")]
+    Markdown,
     /// The signed package, for `aiq verify`
     Tar,
 }
@@ -42,6 +52,16 @@ impl Export {
     pub fn execute(self, output: Output) -> Result<Verdict> {
         let stored = self.project.state().find(&self.run)?;
         let (run, format) = (&stored.run.id, self.format);
+        if format == Format::Atif {
+            let folder = self.out.unwrap_or_else(|| format!("{}.atif", sanitized(run.as_str())).into());
+            let corpus = Corpus::load(&self.project.lenient().corpus).ok();
+            let files = aiq_runner::write_atif(&stored, corpus.as_ref(), &folder)?;
+            let written = serde_json::json!({"run": run, "format": format, "folder": folder.to_string_lossy(), "files": files});
+            output.print(&written, |_| {
+                printable(&format!("Wrote {} to {}", counted(files.len(), "file"), folder.display()))
+            });
+            return Ok(Verdict::Done);
+        }
         let is_unfit = format == Format::Tar && (output == Output::Json || io::stdout().is_terminal());
         let file =
             self.out.clone().or_else(|| is_unfit.then(|| format!("{}.tar", sanitized(run.as_str())).into()));
@@ -70,7 +90,7 @@ impl Export {
                 Output::Json.print(&RunReport::stored(&stored), |_| String::new())
             }
             None => {
-                let content = aiq_measure::results::to_csv(&RunReport::stored(&stored).report);
+                let content = self.text(&stored);
                 output.print(&serde_json::json!({"run": run, "format": format, "content": content}), |_| {
                     content.clone()
                 });
@@ -80,12 +100,20 @@ impl Export {
     }
 
     fn write(&self, stored: &StoredRun, mut out: impl Write) -> Result<()> {
-        let text = match (self.format, &stored.package) {
-            (Format::Tar, Some(package)) => return aiq_runner::write_tar(package, out),
-            (Format::Csv, _) => aiq_measure::results::to_csv(&RunReport::stored(stored).report),
-            _ => json::pretty(&RunReport::stored(stored)),
-        };
-        out.write_all(text.as_bytes()).and_then(|()| out.flush()).into_diagnostic()
+        match &stored.package {
+            Some(package) if self.format == Format::Tar => aiq_runner::write_tar(package, out),
+            _ => out.write_all(self.text(stored).as_bytes()).and_then(|()| out.flush()).into_diagnostic(),
+        }
+    }
+
+    fn text(&self, stored: &StoredRun) -> String {
+        let report = RunReport::stored(stored);
+        match self.format {
+            Format::Csv => aiq_measure::results::to_csv(&report.report),
+            Format::Junit => summaries::junit(&report.report),
+            Format::Markdown => summaries::markdown(&report.report),
+            _ => json::pretty(&report),
+        }
     }
 }
 

@@ -10,8 +10,10 @@ mod demo;
 mod doctor;
 mod drift;
 mod export;
+mod import;
 mod init;
 mod install_release;
+mod manual;
 mod merge;
 mod mint;
 mod new_file;
@@ -100,6 +102,10 @@ pub enum Command {
     /// Make keys, references, build receipts, service files and an identity in Infisical
     #[command(subcommand)]
     Operator(operator::Command),
+    /// Print the completion script of a shell
+    Completions(manual::Completions),
+    /// Write the manual pages
+    Man(manual::Man),
 }
 
 #[derive(Args)]
@@ -110,7 +116,7 @@ pub struct ProjectChoice {
 }
 
 impl ProjectChoice {
-    fn state(&self) -> State {
+    pub fn state(&self) -> State {
         State::of_project(Some(&self.file))
     }
 
@@ -168,6 +174,8 @@ impl Command {
             Self::Storage(command) => command.execute(output),
             Self::InstallRelease(command) => command.execute(output),
             Self::Operator(command) => command.execute(output),
+            Self::Completions(command) => command.execute(output),
+            Self::Man(command) => command.execute(output),
         }
     }
 }

@@ -128,11 +128,14 @@ impl Run {
         let usual = if self.slot.is_some() { project.scheduled_class() } else { Class::Practice };
         let selection = Selection {
             adaptive: self.adaptive,
-            shard: self.shard.or(self.on.and_then(|_| Shard::all(self.shards.unwrap_or(USUAL_SHARDS)).next())),
+            shard: self
+                .shard
+                .or(self.on.and_then(|_| Shard::all(self.shards.unwrap_or(USUAL_SHARDS)).next())),
             slot: self.slot.map(|target| speed::slot_of(target, &project)).transpose()?,
             ..self.cells.selection(self.class.map_or(usual, Into::into))
         };
-        let (mut planned, replay) = (Planned::new(project, corpus, &selection)?, Replay::unless(self.no_verify));
+        let (mut planned, replay) =
+            (Planned::new(project, corpus, &selection)?, Replay::unless(self.no_verify));
         if self.dry_run {
             planned.plan.shard = self.shard;
             return run_plan::print(&planned, output);

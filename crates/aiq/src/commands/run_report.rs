@@ -84,8 +84,14 @@ impl RunReport {
         });
         lines.extend(self.verification.as_ref().map(Outcome::render));
         lines.extend(self.submission.as_ref().map(super::runner::submitted));
-        let part = |shard| format!("Shard {shard}, of {}. aiq merge joins the shards and ranks.", counted(cells.len() as u64, "cell"));
-        let (table, rest) = (self.shard.map_or_else(|| tables::leaderboard(configs), part), printable(&lines.join("\n")));
+        let part = |shard| {
+            format!(
+                "Shard {shard}, of {}. aiq merge joins the shards and ranks.",
+                counted(cells.len() as u64, "cell")
+            )
+        };
+        let (table, rest) =
+            (self.shard.map_or_else(|| tables::leaderboard(configs), part), printable(&lines.join("\n")));
         format!("Run {run} ({class}, sandbox {})\n\n{}\n\n{rest}", self.sandbox, table.trim_end())
     }
 }

@@ -118,7 +118,11 @@ impl Admit {
             project.reference()?;
         }
         project.jobs = self.jobs.unwrap_or(project.jobs);
-        let selection = Selection { slot: self.slot, shard: self.shards.and_then(|count| Shard::all(count).next()), ..self.cells.selection(self.class.into()) };
+        let selection = Selection {
+            slot: self.slot,
+            shard: self.shards.and_then(|count| Shard::all(count).next()),
+            ..self.cells.selection(self.class.into())
+        };
         let planned = Planned::new(project, corpus, &selection)?;
         let session = Session::admit(&planned, &planned.project.sandbox(&planned.corpus)?)?;
         report(&session, Step::AdmitPermissions, None, output)

@@ -7,9 +7,8 @@ use aiq_measure::{ConfigReport, load_bank};
 use miette::{Result, bail};
 use serde::Serialize;
 
-use super::ProjectChoice;
 use crate::output::{Output, Verdict, note, printable};
-use crate::source::{RESULTS_HELP, Source};
+use crate::source::{RESULTS_HELP, Source, SourceChoice};
 use crate::tables::leaderboard;
 
 #[derive(clap::Args)]
@@ -23,7 +22,7 @@ pub struct Command {
     #[arg(long, value_name = "N")]
     adaptive: Option<NonZeroUsize>,
     #[command(flatten)]
-    project: ProjectChoice,
+    source: SourceChoice,
 }
 
 #[derive(Serialize)]
@@ -38,7 +37,7 @@ struct Scores {
 impl Command {
     pub fn execute(self, output: Output) -> Result<Verdict> {
         let given = self.bank.as_deref().map(load_bank).transpose()?;
-        let source = Source::open(&self.project.state(), self.results.as_deref())?;
+        let source = Source::open(&self.source, self.results.as_deref())?;
         let bank = given.or(source.bank);
         let (table, chosen) = match (self.adaptive, &bank) {
             (None, _) => (source.table, None),

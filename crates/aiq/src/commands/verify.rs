@@ -55,7 +55,7 @@ impl Verify {
         let trust = self.trust.as_deref().map(Trust::load).transpose()?;
         let corpus = Corpus::load(&self.corpus)?;
         if self.sandbox.isolation() == Isolation::None
-            || !corpus.tasks().iter().any(|task| task.runs_programs())
+            || !corpus.tasks().iter().any(|task| task.needs_sandbox())
         {
             project.isolation = Isolation::None;
         }

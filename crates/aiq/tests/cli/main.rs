@@ -2,12 +2,16 @@
 
 mod agents;
 mod architecture;
+mod compatibility;
 mod gateway;
+mod interop;
+mod manual;
 mod measure;
 mod observer;
 mod official;
 mod runs;
 mod schemas;
+mod shards;
 mod suite;
 mod support;
 mod tasks;

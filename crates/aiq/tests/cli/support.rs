@@ -19,6 +19,28 @@ pub fn tool(path: &str) -> PathBuf {
     path
 }
 
+/// A program of the environment that holds Harbor and Inspect AI, with only loopback and a home of its own.
+pub fn interop(project: &Project, program: &str) -> Command {
+    let mut command = Command::new("bwrap");
+    command
+        .args(["--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"])
+        .arg(tool("interop/bin").join(program));
+    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HARBOR_TELEMETRY", "0");
+    command.env("HOME", project.outside("tmp")).current_dir(project.path("")).stdin(Stdio::null());
+    command
+}
+
+/// What a Python expression makes of `text`, as JSON.
+pub fn parsed(imports: &str, expression: &str, text: &str) -> Value {
+    let program = format!("import json, sys\n{imports}\ntext = sys.argv[1]\nprint(json.dumps({expression}))");
+    Ran::of(Command::new(tool("python/bin/python")).args(["-c", &program, text])).exits(0).json()
+}
+
+/// A script in `tests/tools/`.
+pub fn test_tool(name: &str) -> PathBuf {
+    repository("crates/aiq/tests/tools").join(name)
+}
+
 /// Makes a folder a Git checkout with one commit.
 pub fn commit(folder: &Path) {
     fs::create_dir_all(folder).unwrap();

@@ -5,10 +5,10 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::peers::Receiver;
-use super::{at, id, parsed, track, wake_at};
+use super::{at, id, track, wake_at};
 use crate::gateway::web::Served;
 use crate::runs::fixture::*;
-use crate::support::{Project, Ran};
+use crate::support::{Project, Ran, parsed};
 
 #[track_caller]
 fn wake(project: &Project, slot: i64, minutes: i64, code: i32) -> Value {

@@ -16,7 +16,7 @@ use std::process::Command;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use crate::support::{Project, Ran, tool};
+use crate::support::Project;
 
 /// So many minutes into a slot of the usual schedule. Slot 0 begins within two days from now.
 fn at(slot: i64, minutes: i64) -> Timestamp {
@@ -38,10 +38,4 @@ fn wake_at(project: &Project, slot: i64, minutes: i64) -> Command {
 fn track(project: &Project, slot: i64, track: &str) -> Value {
     let text = std::fs::read(project.path(&format!(".aiq/slots/{}/{track}-status.json", id(slot))));
     text.map_or(Value::Null, |text| serde_json::from_slice(&text).unwrap())
-}
-
-/// What a Python expression makes of `text`, as JSON.
-fn parsed(imports: &str, expression: &str, text: &str) -> Value {
-    let program = format!("import json, sys\n{imports}\ntext = sys.argv[1]\nprint(json.dumps({expression}))");
-    Ran::of(Command::new(tool("python/bin/python")).args(["-c", &program, text])).exits(0).json()
 }

@@ -8,11 +8,11 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use super::station::{KILL_AFTER, KILL_DURING, Station};
-use super::{at, id, parsed, track};
+use super::{at, id, track};
 use crate::agents::bench::offline;
 use crate::official::instance::set;
 use crate::runs::fixture::{files, until};
-use crate::support::Ran;
+use crate::support::{Ran, parsed};
 use crate::workbench::pages::drive;
 
 const CELLS: usize = 24;

@@ -5,8 +5,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::parsed;
-use crate::support::{Project, Ran};
+use crate::support::{Project, Ran, parsed};
 
 const CONFIG: &str = "50% of $HOME's <a> & \"b\"/aiq.toml";
 

@@ -2,6 +2,8 @@
 
 mod authoring;
 mod contrast;
+mod exercism;
+mod harbor;
 mod humaneval;
 mod loading;
 mod matchers;

@@ -12,28 +12,22 @@ use std::time::Duration;
 use aiq_evidence::{AtPath, Exit, Limits, Problem, Problems, TaskId, json};
 use aiq_sandbox::{Budget, End, Isolation, Sandbox, Step};
 use miette::{IntoDiagnostic, Result, bail};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use self::source::Exercise;
+use super::Import;
 use crate::new_folder;
 
-const DRIVER: &str = include_str!("../../templates/humaneval/drive.py");
-const RECORDER: &str = include_str!("../../templates/humaneval/record.py");
-const PROMPT: &str = include_str!("../../templates/humaneval/prompt.md");
-const DEFINITION: &str = include_str!("../../templates/humaneval/task.toml");
+const DRIVER: &str = include_str!("../../../templates/humaneval/drive.py");
+const RECORDER: &str = include_str!("../../../templates/humaneval/record.py");
+const PROMPT: &str = include_str!("../../../templates/humaneval/prompt.md");
+const DEFINITION: &str = include_str!("../../../templates/humaneval/task.toml");
 const PYTHON: &str = "python3";
 const CPU_SECONDS: u32 = 60;
 const HEAVY_CPU_SECONDS: u32 = 240;
 /// For all gold solutions together.
 const RECORDING_CPU: Duration = Duration::from_secs(300);
-
-#[derive(Debug, Serialize)]
-pub struct Import {
-    pub tasks: Vec<TaskId>,
-    /// Tasks whose assertions run beside the solution, because they have no single expected value.
-    pub in_process: Vec<TaskId>,
-}
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -78,6 +72,7 @@ pub fn import(source: &Path, out: &Path, isolation: Isolation) -> Result<Import>
     Ok(Import {
         tasks: exercises.iter().map(id).collect(),
         in_process: in_process.map(|(exercise, _)| id(exercise)).collect(),
+        skipped: Vec::new(),
     })
 }
 

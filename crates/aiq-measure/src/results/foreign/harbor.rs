@@ -1,0 +1,80 @@
+//! Harbor's job folders, in which each trial has a `result.json`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use aiq_evidence::{Status, Tokens};
+use miette::{IntoDiagnostic, Result, WrapErr, miette};
+use serde_json::Value;
+
+use super::{Reading, Subject, Trial, in_range, time, usage};
+
+/// Where an older Harbor does not say whether a reward counts, this is the one failure after which it does.
+const TIMEOUT: &str = "AgentTimeoutError";
+
+pub fn read(files: &[PathBuf], reading: &mut Reading) -> Result<Vec<Trial>> {
+    let is_result =
+        |file: &&PathBuf| file.ends_with("result.json") && file.with_file_name("config.json").exists();
+    let mut trials = Vec::new();
+    for file in files.iter().filter(is_result) {
+        let mut read = || -> Result<Option<Trial>> {
+            let result: Value =
+                serde_json::from_slice(&fs::read(file).into_diagnostic()?).into_diagnostic()?;
+            if result["n_total_trials"].is_u64() && result["finished_at"].is_null() {
+                let job = file.with_file_name("");
+                reading
+                    .notes
+                    .insert(format!("the job {} has not finished, so some trials are absent", job.display()));
+            }
+            result["trial_name"].is_string().then(|| trial(&result, file, reading)).transpose()
+        };
+        trials.extend(read().wrap_err_with(|| file.display().to_string())?);
+    }
+    Ok(trials)
+}
+
+fn trial(result: &Value, file: &Path, reading: &mut Reading) -> Result<Trial> {
+    let text = |pointer: &str| result.pointer(pointer)?.as_str().map(String::from);
+    let lacks = |what| miette!("it has no `{what}`");
+    let agent = text("/agent_info/name").ok_or_else(|| lacks("agent_info"))?;
+    let name = text("/config/agent/model_name").map_or(agent.clone(), |model| format!("{agent}:{model}"));
+
+    let rewards = result["verifier_result"]["rewards"].as_object().into_iter().flatten();
+    let rewards: BTreeMap<_, _> = rewards.map(|(name, value)| (name.clone(), value)).collect();
+    let failure = &result["exception_info"];
+    let counts =
+        result["reward_valid"].as_bool().unwrap_or(failure.is_null() || failure["exception_type"] == TIMEOUT);
+    let score = match reading.choose(&rewards, Some("reward"))?.and_then(Value::as_f64) {
+        Some(reward) if counts => Ok(in_range(reward)?),
+        None if failure.is_null() => Err(Status::Missing),
+        _ => Err(Status::Invalid),
+    };
+
+    let (spent, span) = (&result["agent_result"], &result["agent_execution"]);
+    let tokens =
+        spent["n_input_tokens"].as_u64().zip(spent["n_output_tokens"].as_u64()).map(|(input, output)| {
+            Tokens {
+                input,
+                cached_input: spent["n_cache_tokens"].as_u64(),
+                cache_write_input: None,
+                output,
+                reasoning: None,
+            }
+        });
+    let seconds = time(&span["finished_at"]).zip(time(&span["started_at"]));
+    Ok(Trial {
+        subject: Subject::new(name, [&result["config"]["agent"]["kwargs"]], &["version"]),
+        batch: file.ancestors().nth(2).unwrap_or(file).display().to_string(),
+        started_at: time(&result["started_at"]).ok_or_else(|| lacks("started_at"))?,
+        task: text("/task_name").ok_or_else(|| lacks("task_name"))?,
+        domain: text("/source"),
+        score,
+        usage: usage(
+            tokens,
+            seconds.map(|(end, start)| end.0.duration_since(start.0).as_secs_f64()),
+            spent["cost_usd"].as_f64(),
+        ),
+        executable: text("/agent_info/version").map(|version| format!("{agent} {version}")),
+    })
+}
