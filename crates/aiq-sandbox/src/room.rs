@@ -81,7 +81,8 @@ impl<'a> Room<'a> {
             .flatten()
             .filter(|it| it.file_type().is_ok_and(|kind| kind.is_dir()));
         let is_shown = |path: &PathBuf| {
-            !bubblewrap::OWN_FOLDERS.iter().any(|own| path == own) && *path != self.inside(Place::Workspace)
+            !bubblewrap::OWN_FOLDERS.iter().any(|own| path == Path::new(own))
+                && *path != self.inside(Place::Workspace)
         };
         Ok(folders.map(|folder| Path::new("/").join(folder.file_name())).filter(is_shown).collect())
     }

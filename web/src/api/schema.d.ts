@@ -3266,6 +3266,11 @@ export interface components {
             gate: boolean;
             id: string;
             log: string | null;
+            /**
+             * Format: uint32
+             * @description The millionths of its weight that a failed `reward` check still earns.
+             */
+            partial?: number | null;
             passed: boolean;
             /** @description The digest of what was judged, where the same work always gives the same bytes. */
             subject: components["schemas"]["Digest"] | null;
@@ -3450,12 +3455,18 @@ export interface components {
             commitment: components["schemas"]["Digest"];
             /** @description The Contrast corpus on which the graders were proved. */
             contrast: components["schemas"]["Digest"];
+            /** @description Of the whole plan. */
             plan: components["schemas"]["Digest"];
             purpose: components["schemas"]["Purpose"];
             reference: components["schemas"]["Digest"];
             run: components["schemas"]["RunId"];
             /** @description The one `aiq` that may call models for this run. */
             runner: components["schemas"]["Executable"];
+            /**
+             * Format: uint32
+             * @description How many shards the run is taken in; null if it is taken whole.
+             */
+            shards: number | null;
             toolchain: components["schemas"]["Tool"][];
             /** @constant */
             version: 1;
@@ -3479,6 +3490,8 @@ export interface components {
             /** Format: uint32 */
             repeats: number;
             sandbox: components["schemas"]["SandboxMode"];
+            /** @description Null unless the run takes only this part. */
+            shard: components["schemas"]["Shard"] | null;
             slot: components["schemas"]["SlotId"] | null;
             /** @description The chosen tasks, in corpus order. */
             tasks: components["schemas"]["PlannedTask"][];
@@ -3683,6 +3696,11 @@ export interface components {
             /** @description Null in production. */
             project: components["schemas"]["ProjectStatus"] | null;
         };
+        /**
+         * @description A fixed part of a plan. Its tasks and repeats are dealt out in turn, each with every configuration, so that a
+         *     slow or broken machine hits all configurations alike.
+         */
+        Shard: string;
         /** @description One configuration on the tasks that both have a score on. */
         Side: {
             cost_range_usd: number[] | null;

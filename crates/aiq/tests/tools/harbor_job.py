@@ -77,9 +77,7 @@ class Scripted(BaseAgent):
         if self.outcome == "setup-timeout":
             raise TimeoutError
 
-    async def run(
-        self, instruction: str, environment: BaseEnvironment, context: AgentContext
-    ) -> None:
+    async def run(self, instruction: str, environment: BaseEnvironment, context: AgentContext) -> None:
         context.n_input_tokens = 1000
         context.n_cache_tokens = 400
         context.n_output_tokens = 200

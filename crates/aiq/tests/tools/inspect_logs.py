@@ -26,9 +26,7 @@ def letter(state: TaskState) -> str:
 def reply(*_: object) -> ModelOutput:
     output = ModelOutput.from_content("mockllm", "answer")
     # Without usage, mockllm downloads a tokenizer to count tokens.
-    output.usage = ModelUsage(
-        input_tokens=60, input_tokens_cache_read=40, output_tokens=20, total_tokens=120
-    )
+    output.usage = ModelUsage(input_tokens=60, input_tokens_cache_read=40, output_tokens=20, total_tokens=120)
     return output
 
 
