@@ -91,8 +91,8 @@ impl State {
 
     /// A run by its id, the start of its id, `latest`, or the path of its package.
     pub fn find(&self, name: &str) -> Result<StoredRun> {
-        if Path::new(name).join(ENVELOPE_FILE).exists() {
-            return self.packaged(&std::path::absolute(name).at(name)?);
+        if let Some(package) = Self::package_at(Path::new(name)) {
+            return self.packaged(&std::path::absolute(package).at(name)?);
         }
         let mut folders = self.run_folders()?;
         if name == "latest" {
@@ -112,6 +112,13 @@ impl State {
             ),
             several => bail!(help = "give more of the id", "{} runs begin with {name:?}", several.len()),
         }
+    }
+
+    /// The package that a path names: by its own folder, its envelope, or its run's folder.
+    pub fn package_at(path: &Path) -> Option<PathBuf> {
+        let beside = path.ends_with(ENVELOPE_FILE).then(|| Path::new(".").join(path).with_file_name(""));
+        let mut folders = beside.into_iter().chain([path.into(), path.join(PACKAGE_FOLDER)]);
+        folders.find(|folder| folder.join(ENVELOPE_FILE).exists())
     }
 
     /// Every run by its id, oldest first. One that cannot be read does not hide the others.

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use aiq_evidence::{Bank, ENVELOPE_FILE};
+use aiq_evidence::Bank;
 use aiq_measure::{History, Table, results};
+use aiq_runner::State;
 use clap::Args;
 use miette::{Result, bail, miette};
 
@@ -33,14 +34,14 @@ pub struct SourceChoice {
 impl Source {
     pub fn open(choice: &SourceChoice, results: Option<&Path>) -> Result<Self> {
         let (state, outside) =
-            (choice.project.state(), results.filter(|it| it.exists() && !it.join(ENVELOPE_FILE).exists()));
+            (choice.project.state(), results.filter(|it| it.exists() && State::package_at(it).is_none()));
         let source = match results {
             None => {
                 let Some(History { table, bank, notes }) = History::of(&state.history()?, &state.imported()?)
                 else {
                     let folder = state.folder().display();
                     bail!(
-                        help = "name a results file, or record a run with `aiq run`",
+                        help = "name a results file, record a run with `aiq run`, or join shards with `aiq merge`",
                         "{folder} holds no finished run"
                     );
                 };

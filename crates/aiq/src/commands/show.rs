@@ -1,7 +1,7 @@
 //! `aiq show`
 
 use aiq_evidence::detail::{AttemptDetail, CellDetail, ChangeDetail};
-use aiq_evidence::{Cell, ConfigId, Fraction};
+use aiq_evidence::{AgentKind, Cell, ConfigId, Fraction};
 use aiq_measure::{CellReport, ConfigReport};
 use aiq_runner::StoredRun;
 use aiq_tasks::toml_file::suggestion;
@@ -11,9 +11,8 @@ use serde::Serialize;
 
 use super::ProjectChoice;
 use super::run_report::RunReport;
-use crate::checks;
 use crate::output::{self, Output, Verdict, printable};
-use crate::tables;
+use crate::{checks, story, tables};
 
 #[derive(Args)]
 pub struct Show {
@@ -45,6 +44,9 @@ struct ShownCell<'a> {
     fraction: Option<Fraction>,
     #[serde(flatten)]
     detail: CellDetail,
+    /// For each attempt.
+    #[serde(skip)]
+    stories: Vec<Option<String>>,
 }
 
 impl Show {
@@ -78,7 +80,12 @@ impl Show {
                 }
             })?;
         let detail = CellDetail::of(cell, &stored.artifacts)?;
-        output.print(&ShownCell { cell: report, fraction: cell.score(), detail }, render_cell);
+        let agent = stored.run.plan.config(&config.id).map_or(AgentKind::Command, |it| it.agent);
+        let stories = cell.attempts.iter().zip(&detail.history).map(|(attempt, shown)| {
+            story::tell(agent, attempt, shown.stdout.as_ref().map_or(0, |it| it.bytes), &stored.artifacts)
+        });
+        let stories = stories.collect::<Result<_>>()?;
+        output.print(&ShownCell { cell: report, fraction: cell.score(), detail, stories }, render_cell);
         Ok(Verdict::Done)
     }
 }
@@ -105,11 +112,11 @@ fn render_config(ShownConfig { config, cells, preflight }: &ShownConfig) -> Stri
     let table =
         output::table(&["task", ">repeat", "status", ">score", ">time", ">cost", ""], cells.iter().map(row));
     // A preflight that passed is of no interest.
-    let failed = if config.scored == 0 { attempts("Preflight", preflight) } else { String::new() };
+    let failed = if config.scored == 0 { attempts("Preflight", preflight, &[]) } else { String::new() };
     table + &failed
 }
 
-fn render_cell(ShownCell { cell, fraction, detail }: &ShownCell) -> String {
+fn render_cell(ShownCell { cell, fraction, detail, stories }: &ShownCell) -> String {
     let CellDetail { checks, response, changes, history } = detail;
     let reason = cell.reason.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
     let mut text = printable(&format!("{} on {}: {}{reason}\n", cell.config, cell.task, cell.status));
@@ -123,10 +130,10 @@ fn render_cell(ShownCell { cell, fraction, detail }: &ShownCell) -> String {
         text += &section("Changes", &changes.iter().map(change).collect::<String>());
         text += &section("Response", &response.text);
     }
-    text + &attempts("Attempt", history)
+    text + &attempts("Attempt", history, stories)
 }
 
-fn attempts(noun: &str, attempts: &[AttemptDetail]) -> String {
+fn attempts(noun: &str, attempts: &[AttemptDetail], stories: &[Option<String>]) -> String {
     let mut text = String::new();
     for (attempt, number) in attempts.iter().zip(1..) {
         let effort = &attempt.effort;
@@ -140,8 +147,15 @@ fn attempts(noun: &str, attempts: &[AttemptDetail]) -> String {
         ];
         let facts: Vec<String> = facts.into_iter().flatten().chain(calls).collect();
         text += &section(&format!("{noun} {number}"), &format!("{}\n{}", attempt.outcome, facts.join(", ")));
-        for (name, stream) in [("standard output", &attempt.stdout), ("standard error", &attempt.stderr)] {
-            if let Some(stream) = stream.as_ref().filter(|stream| stream.bytes > 0) {
+        let mut stdout = attempt.stdout.as_ref();
+        if let Some(Some(story)) = stories.get(number - 1)
+            && let Some(raw) = stdout.take()
+        {
+            let told = format!("{story}\nThe raw stream: {}", raw.file.display());
+            text += &section(&format!("{noun} {number}: transcript"), &told);
+        }
+        for (name, stream) in [("standard output", stdout), ("standard error", attempt.stderr.as_ref())] {
+            if let Some(stream) = stream.filter(|stream| stream.bytes > 0) {
                 text += &section(&format!("{noun} {number}: {name}"), &stream.text);
             }
         }

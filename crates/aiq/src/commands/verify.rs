@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use aiq_evidence::{AtPath, Attestation, ENVELOPE_FILE, Independence, Role, Trust, durable};
-use aiq_runner::{Project, StoredRun};
+use aiq_evidence::{AtPath, Attestation, Independence, Role, Trust, durable};
+use aiq_runner::{Project, State, StoredRun};
 use aiq_sandbox::{Isolation, Sandbox};
 use aiq_tasks::Corpus;
 use aiq_tasks::text::counted;
@@ -67,11 +67,8 @@ impl Verify {
 
 /// The package that a path or a run's name means.
 pub fn package(project: &Project, named: &Path) -> Result<PathBuf> {
-    if named.ends_with(ENVELOPE_FILE) {
-        return Ok(std::path::absolute(named).at(named)?.with_file_name(""));
-    }
     if named.exists() {
-        return Ok(named.into());
+        return Ok(State::package_at(named).unwrap_or(named.into()));
     }
     match project.state.find(&named.to_string_lossy()) {
         Ok(StoredRun { package: Some(package), artifacts, .. }) => artifacts.require_kept().map(|()| package),

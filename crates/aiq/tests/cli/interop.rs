@@ -103,6 +103,13 @@ fn harbors_validator_accepts_each_agents_trajectory() {
         );
         bench.task("a", WRITES_42, [shell("echo $((6 * 7)) | tee out.txt"), Step::Say("Done.")]);
         bench.run(&["--no-verify"], 0);
+        for agent in ["codex", "claude", "gemini"] {
+            let shown = project.aiq(&["show", "latest", agent, "a"]).exits(0).stdout;
+            assert!(
+                shown.contains("| tee out.txt") && shown.contains("  | 42\n") && !shown.contains("\"type\""),
+                "{shown}"
+            );
+        }
         let names =
             project.json(&["export", "latest", "--format", "atif", "--out", "atif"], 0)["files"].take();
         let written = files(&project.path("atif"));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use miette::{Result, bail, ensure, miette};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::dockerfile::expand;
 use crate::text;
@@ -27,9 +27,12 @@ impl Config {
     pub fn read(task: &Path) -> Result<Self> {
         let text = text::read(&task.join("task.toml"))
             .map_err(|problem| miette!("task.toml: {}", problem.message))?;
-        let config = Self(toml::from_str(&text).map_err(|error| miette!("task.toml: {}", error.message()))?);
+        let config = Self(toml::from_str(&text).map_err(|error| {
+            let line = text::line_at(&text, error.span().map_or(0, |span| span.start));
+            miette!("task.toml:{line}: {}", error.message())
+        })?);
         for (pointer, need) in BEYOND {
-            let is_unset = |value: &Value| *value == 0 || value.as_array().is_some_and(Vec::is_empty);
+            let is_unset = |value: &Value| [json!(0), json!("0"), json!(""), json!([])].contains(value);
             ensure!(config.0.pointer(pointer).is_none_or(is_unset), "it needs {need}");
         }
         if let Some(os) = config.text("/environment/os").filter(|os| !os.eq_ignore_ascii_case("linux")) {

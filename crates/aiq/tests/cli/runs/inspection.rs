@@ -20,7 +20,13 @@ fn a_cell_shows_its_checks_diff_and_transcript() {
     assert!(!shown.stdout.contains('\u{1b}'));
     let shown = shown.says("FAIL  out").says("\"no\"").says("-first\n+changed").says("gone: deleted file");
     shown.says(r"said \u{1b}[2J").says("grumbled");
-    assert_eq!(project.json(&["show", package(&report).to_str().unwrap()], 0), report);
+    for named in
+        [package(&report), package(&report).join("envelope.json"), package(&report).with_file_name("")]
+    {
+        assert_eq!(project.json(&["show", named.to_str().unwrap()], 0), report);
+        project.aiq(&["score", named.to_str().unwrap()]).exits(0);
+        project.aiq(&["verify", named.to_str().unwrap(), "--corpus", "tasks"]).exits(0);
+    }
     project.aiq(&["show", "latest", "x", "b"]).exits(2).says("no cell for the task");
     project.aiq(&["show", "1999"]).exits(2).says("aiq status lists the runs");
 }

@@ -113,6 +113,7 @@ fn a_task_that_needs_more_is_listed_and_leaves_nothing() {
             "[verifier.env]\nKEY = '${OPENAI_API_KEY}'",
             "the host's variable OPENAI_API_KEY",
         ),
+        ("misspelt", "task.toml", "[environment]\ngpus 0", "task.toml:2: "),
         ("mute", "tests/test.sh", "true", "wrote no reward"),
         (
             "outside",
