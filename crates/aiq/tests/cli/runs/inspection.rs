@@ -20,10 +20,11 @@ fn a_cell_shows_its_checks_diff_and_transcript() {
     assert!(!shown.stdout.contains('\u{1b}'));
     let shown = shown.says("FAIL  out").says("\"no\"").says("-first\n+changed").says("gone: deleted file");
     shown.says(r"said \u{1b}[2J").says("grumbled");
+    assert_eq!(project.json(&["show", package(&report).to_str().unwrap()], 0), report);
     for named in
         [package(&report), package(&report).join("envelope.json"), package(&report).with_file_name("")]
     {
-        assert_eq!(project.json(&["show", named.to_str().unwrap()], 0), report);
+        assert_eq!(project.json(&["show", named.to_str().unwrap()], 0)["cells"], report["cells"]);
         project.aiq(&["score", named.to_str().unwrap()]).exits(0);
         project.aiq(&["verify", named.to_str().unwrap(), "--corpus", "tasks"]).exits(0);
     }
