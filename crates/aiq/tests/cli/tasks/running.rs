@@ -116,7 +116,7 @@ fn a_safety_boundary_gives_no_score() {
 fn a_missing_runtime_is_an_error_and_never_a_zero() {
     let refused = |project: Project| {
         project.aiq(&["task", "grade", "tasks/t", "work"]).exits(2).says("needs `no-such-runtime`");
-        project.aiq(&["corpus", "check", "tasks"]).exits(2).says("install no-such-runtime");
+        project.aiq(&["corpus", "check", "tasks"]).exits(2).says("needs `no-such-runtime`").says("install");
     };
     refused(with_task(&checks(["run = 'cd . && no-such-runtime x'"])));
     refused(with_task(&format!("requires = ['no-such-runtime']\n{}", checks(["run = 'sh x'"]))));
