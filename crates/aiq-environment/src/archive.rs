@@ -79,7 +79,7 @@ fn read_record(folder: &Path) -> io::Result<Record> {
             files.join("system").exists()
                 || folder_tree::below(&files.join("workspace"), root.as_path()).is_some()
         };
-        if !fs::read_dir(&files)?.flatten().all(is_folder) || !contents.roots.iter().all(is_inside) {
+        if !fs::read_dir(&files)?.flatten().all(is_folder) || !contents.paths().all(is_inside) {
             return Err(io::Error::other("it holds a link in the place of a folder"));
         }
     }

@@ -9,7 +9,8 @@ use std::time::{Duration, SystemTime};
 use aiq_evidence::{Digest, Entry, Exit, FileTime};
 use aiq_files::{FileResult, new_folder, some_of};
 use aiq_sandbox::{
-    End, Environment, Layer, Network, Room, RoomFolder, Sandbox, Secrets, Snapshot, Step, folder_tree,
+    End, Environment, Layer, LayerContents, Network, Room, RoomFolder, Sandbox, Secrets, Snapshot, Step,
+    folder_tree,
 };
 use fs_err as fs;
 use miette::Result;
@@ -74,9 +75,10 @@ impl Setup<'_> {
         let registries = Registries::of_user();
         let room = sandbox.room_in(self.environment)?;
         room.furnish(self.workspace)?;
+        Inputs::watch(&room.host(RoomFolder::Workspace)).at(room.root())?;
         self.execute(&room, sandbox, &registries)?;
         let written = room.written().unwrap_or_default();
-        let inputs = Inputs::read_from(&written, self.workspace);
+        let inputs = Inputs::used_by(self.script, &written, self.workspace);
         self.warn_of_edits(&written);
         let mut contents = room.keep(self.workspace, to)?;
 
@@ -91,8 +93,9 @@ impl Setup<'_> {
                 .map(|name| (&*home, Path::new(name))),
         );
         dropped.retain(|(_, name)| *name != Path::new(CARGO_SETTINGS));
-        let roots = if self.hidden.is_some() { std::mem::take(&mut contents.roots) } else { Vec::new() };
-        dropped.extend(roots.iter().map(|root| (&*workspace, root.as_path())));
+        let made =
+            if self.hidden.is_some() { std::mem::take(&mut contents) } else { LayerContents::default() };
+        dropped.extend(made.paths().map(|path| (&*workspace, path.as_path())));
         dropped.extend(
             ["system/logs", "system/solution", "system/tests", "system/tmp"]
                 .map(|name| (to, Path::new(name))),

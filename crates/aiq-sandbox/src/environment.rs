@@ -3,9 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use aiq_evidence::WorkPath;
 use fs_err as fs;
-use serde::{Deserialize, Serialize};
+
+use crate::LayerContents;
 
 /// What `PATH` is in a root filesystem.
 pub const IMAGE_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
@@ -38,14 +38,6 @@ pub struct Layer {
     pub contents: LayerContents,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LayerContents {
-    /// Its topmost paths in the workspace.
-    pub roots: Vec<WorkPath>,
-    /// Where rooms keep their real paths, the room in which it was made.
-    pub made_in: Option<PathBuf>,
-}
-
 impl Environment {
     pub const USUAL: Self = Self {
         workdir: None,
@@ -68,8 +60,10 @@ impl Environment {
     }
 
     /// The paths in the workspace that hold what was installed.
-    pub fn installed(&self) -> &[WorkPath] {
-        self.dependencies.as_ref().map_or(&[], |layer| &layer.contents.roots)
+    pub fn installed(&self) -> &LayerContents {
+        static NOTHING: LayerContents =
+            LayerContents { roots: Vec::new(), folders: Vec::new(), made_in: None };
+        self.dependencies.as_ref().map_or(&NOTHING, |layer| &layer.contents)
     }
 
     pub(crate) fn workdir_in_root(&self) -> &Path {

@@ -80,6 +80,21 @@ pub fn files(top: &Path) -> impl Iterator<Item = (PathBuf, walkdir::DirEntry)> {
         .filter_map(move |it| Some((it.path().strip_prefix(top).ok()?.into(), it)))
 }
 
+/// A folder's paths. On Linux its access time stays, since that tells what a set-up has listed.
+pub(crate) fn list_unnoticed(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    use std::os::unix::ffi::OsStrExt;
+
+    use rustix::fs::{Dir, Mode, OFlags, open};
+    let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    #[cfg(target_os = "linux")]
+    let flags = flags | OFlags::NOATIME;
+    let entries =
+        open(folder, flags, Mode::empty()).and_then(Dir::new).into_iter().flatten().map_while(Result::ok);
+    entries
+        .filter(|entry| !matches!(entry.file_name().to_bytes(), b"." | b".."))
+        .map(move |entry| folder.join(std::ffi::OsStr::from_bytes(entry.file_name().to_bytes())))
+}
+
 /// How an overlay records that something of a lower folder was deleted.
 pub fn is_whiteout(metadata: &Metadata) -> bool {
     metadata.file_type().is_char_device() && metadata.rdev() == 0

@@ -5,13 +5,13 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use aiq_evidence::{Entry, FileTime, WorkPath};
+use aiq_evidence::FileTime;
 use fs_err as fs;
 
 use walkdir::WalkDir;
 
 use crate::folder_tree::set_time;
-use crate::{Environment, Layer, RoomFolder, Snapshot, folder_tree};
+use crate::{Environment, Layer, RoomFolder, folder_tree};
 
 /// Where package managers put programs.
 const PROGRAMS: [(RoomFolder, &str); 7] = [
@@ -52,31 +52,14 @@ impl Layer {
     pub(crate) fn copy_into(&self, room: &Path, environment: &Environment) -> io::Result<()> {
         let [workspace, home] = [RoomFolder::Workspace, RoomFolder::Home].map(|it| room.join(it.relative()));
         let from = self.part(RoomFolder::Workspace, environment);
-        let mut copied = vec![home.clone()];
-        folder_tree::copy(&self.part(RoomFolder::Home, environment), &home)?;
-        for root in &self.contents.roots {
-            let Some(to) = folder_tree::reach(&workspace, root.as_path()) else { continue };
-            folder_tree::copy(&from.join(root.as_path()), &to)?;
-            copied.push(to);
-        }
-        let Some(old) = &self.contents.made_in else { return Ok(()) };
-        copied.iter().try_for_each(|top| relocate(top, old, room))
-    }
-}
 
-/// The topmost paths in a workspace that its task does not have.
-pub fn new_roots(workspace: &Path, base: &Snapshot) -> Vec<WorkPath> {
-    let folders =
-        base.tree().iter().filter(|(_, entry)| **entry == Entry::Folder).map(|(path, _)| path.as_path());
-    let list = |folder: &Path| {
-        let listed = folder_tree::below(workspace, &folder.join("any"))
-            .and_then(|_| fs::read_dir(workspace.join(folder)).ok());
-        Vec::from_iter(listed.into_iter().flatten().flatten().map(|entry| folder.join(entry.file_name())))
-    };
-    let found = folders.chain([Path::new("")]).flat_map(list).filter_map(|path| WorkPath::new(path).ok());
-    let mut roots = Vec::from_iter(found.filter(|path| !base.tree().contains_key(path)));
-    roots.sort();
-    roots
+        folder_tree::copy(&self.part(RoomFolder::Home, environment), &home)?;
+        self.contents.copy(&from, &workspace)?;
+        let Some(old) = &self.contents.made_in else { return Ok(()) };
+        let copied =
+            self.contents.roots.iter().filter_map(|root| folder_tree::below(&workspace, root.as_path()));
+        copied.chain([home]).try_for_each(|top| relocate(&top, old, room))
+    }
 }
 
 /// A virtual environment's scripts and an editable package name the room in which they were installed.

@@ -13,6 +13,7 @@ pub mod folder_tree;
 mod folders;
 mod installed;
 mod layer;
+mod layer_contents;
 mod links;
 mod policy;
 mod port;
@@ -32,9 +33,10 @@ mod visibility;
 mod writer;
 
 pub use backend::Capabilities;
-pub use environment::{Environment, Layer, LayerContents};
+pub use environment::{Environment, Layer};
 pub use error::SandboxError;
 pub use folders::RoomFolder;
+pub use layer_contents::LayerContents;
 
 pub use port::Port;
 pub use room::Room;

@@ -133,7 +133,7 @@ impl<'a> Room<'a> {
             (self.environment.is_image || is_kept(link)).then(|| links::moved(target, workdir, &inside))
         };
         let mut work = Cow::Borrowed(work);
-        self.environment.installed().iter().for_each(|root| work.to_mut().remove(root));
+        self.environment.installed().roots.iter().for_each(|root| work.to_mut().remove(root));
         work.reproduce(&self.host(RoomFolder::Workspace), &rule)
     }
 
@@ -195,17 +195,12 @@ impl<'a> Room<'a> {
     pub fn keep(&self, base: &Snapshot, to: &Path) -> Result<LayerContents> {
         let is_image = self.settle_system()?;
         let written = self.written().unwrap_or_default();
-        let mut roots = layer::new_roots(&written, base);
-        roots.retain(|root| !root.as_path().ends_with("__pycache__"));
+        let contents = LayerContents::new_in(&written, base);
         let [workspace, home] = [RoomFolder::Workspace, RoomFolder::Home]
             .map(|it| to.join(Layer::part_name(it, &self.environment)));
         let keep = || {
             fs::create_dir_all(&workspace)?;
-            for root in &roots {
-                let copy = workspace.join(root.as_path());
-                fs::create_dir_all(copy.with_file_name(""))?;
-                folder_tree::copy(&written.join(root.as_path()), &copy)?;
-            }
+            contents.copy(&written, &workspace)?;
             if !is_image {
                 return folder_tree::copy(&self.host(RoomFolder::Home), &home);
             }
@@ -214,8 +209,8 @@ impl<'a> Room<'a> {
         };
         keep().at(to)?;
         Ok(LayerContents {
-            roots,
             made_in: (!self.shared.capabilities.can_mount).then(|| self.root().into()),
+            ..contents
         })
     }
 

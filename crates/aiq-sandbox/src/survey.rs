@@ -13,7 +13,7 @@ use fs_err as fs;
 use miette::Result;
 
 use crate::snapshot::work_path;
-use crate::{Snapshot, folder_tree};
+use crate::{LayerContents, Snapshot, folder_tree};
 
 /// Whether a path, which may be a folder, is build output that is not stored.
 pub type Unstored<'a> = &'a dyn Fn(&WorkPath, bool) -> bool;
@@ -25,8 +25,7 @@ pub(crate) struct Survey<'a> {
     pub base: &'a Snapshot,
     pub is_programs: ProgramsOwn<'a>,
     pub is_unstored: Unstored<'a>,
-    /// In order.
-    pub installed: &'a [WorkPath],
+    pub installed: &'a LayerContents,
     pub limits: Limits,
 }
 
@@ -72,7 +71,7 @@ impl Survey<'_> {
                     return Ok(Err(Boundary::WorkspaceDepth));
                 }
                 let metadata = child.metadata().or_report()?;
-                if folder_tree::is_whiteout(&metadata) || self.installed.binary_search(&path).is_ok() {
+                if folder_tree::is_whiteout(&metadata) || self.installed.roots.binary_search(&path).is_ok() {
                     continue;
                 }
                 if (self.is_unstored)(&path, metadata.is_dir()) {
@@ -92,6 +91,14 @@ impl Survey<'_> {
                     return Ok(Err(boundary));
                 }
                 listing.entries.insert(path, metadata);
+            }
+        }
+        // A set-up's folder is part of the answer only with what the agent put there.
+        for folder in self.installed.folders.iter().rev().filter(|it| !self.base.tree.contains_key(it)) {
+            let next = listing.entries.range(folder..).nth(1);
+            let is_filled = next.is_some_and(|(path, _)| path.as_path().starts_with(folder.as_path()));
+            if !is_filled && listing.entries.get(folder).is_some_and(Metadata::is_dir) {
+                listing.entries.remove(folder);
             }
         }
         // Only now, since hard links share a mode.

@@ -104,7 +104,13 @@ impl System<'_> {
         let upper = self.upper();
         NEVER_STORED.iter().for_each(|path| self.remove(path.as_ref()));
         let workdir = self.environment.workdir_in_root();
-        self.environment.installed().iter().for_each(|root| self.remove(&workdir.join(root.as_path())));
+        let installed = self.environment.installed();
+        let is_deleted = |path: &PathBuf| {
+            below(&upper, path).and_then(|it| it.symlink_metadata().ok()).is_some_and(|it| is_whiteout(&it))
+        };
+        let [roots, folders] = [&installed.roots, &installed.folders]
+            .map(|paths| paths.iter().map(|it| workdir.join(it.as_path())));
+        roots.chain(folders.filter(is_deleted)).for_each(|path| self.remove(&path));
         let walk = WalkDir::new(&upper).min_depth(1).max_depth(Limits::DEPTH).contents_first(true);
         for found in Vec::from_iter(walk.into_iter().flatten()) {
             let path = found.path().strip_prefix(&upper).expect("the walk stays in it");

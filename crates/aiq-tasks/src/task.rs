@@ -177,8 +177,7 @@ impl Task {
 
     /// Whether ordinary work may leave this file, so that `may_change` passes over it.
     pub(crate) fn is_by_product(&self, path: &WorkPath) -> bool {
-        let is_installed = |root: &WorkPath| path.as_path().starts_with(root.as_path());
-        self.environment().installed().iter().any(is_installed)
+        self.environment().installed().owns(path)
             || path.as_path().starts_with(SYSTEM_CHANGES)
             || self.is_unstored(path, false)
             || self.by_products.root_of(path, &self.workspace).is_some()

@@ -125,7 +125,7 @@ impl Cached {
                     folder_tree::copy(&from, &copy).at(&from)?;
                 }
                 Ok(Kind::Setup {
-                    inputs: Inputs::read_from(to, &Snapshot::default()),
+                    inputs: Inputs::used_by("", to, &Snapshot::default()),
                     contents: Default::default(),
                     needs: Vec::new(),
                 })

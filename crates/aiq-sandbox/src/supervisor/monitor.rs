@@ -7,13 +7,13 @@ use aiq_evidence::{Boundary, Limits};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use rustix::process::Pid;
-use walkdir::WalkDir;
 
 use super::kernel;
 use super::meter::Meter;
 use super::process_tree::ProcessTree;
 use super::protocol::{Launcher, StepRequest};
 use super::sample::{Activity, Sample};
+use crate::folder_tree;
 use crate::survey::Size;
 use crate::{End, MemoryCount, Resource, Usage, disk};
 
@@ -208,7 +208,16 @@ fn spent(who: UsageWho) -> (Duration, u64) {
 fn disk_boundary(request: &StepRequest) -> Option<Boundary> {
     request.watched.iter().find_map(|folder| {
         let mut size = Size::default();
-        let walk = WalkDir::new(folder).follow_root_links(false).min_depth(1).max_depth(Limits::DEPTH);
-        walk.into_iter().flatten().find_map(|found| size.add(&found.metadata().ok()?, request.limits))
+        let mut folders = vec![(std::path::PathBuf::from(folder), 1)];
+        while let Some((folder, depth)) = folders.pop() {
+            for path in folder_tree::list_unnoticed(&folder) {
+                let Ok(metadata) = path.symlink_metadata() else { continue };
+                if let Some(boundary) = size.add(&metadata, request.limits) {
+                    return Some(boundary);
+                }
+                folders.extend((metadata.is_dir() && depth < Limits::DEPTH).then_some((path, depth + 1)));
+            }
+        }
+        None
     })
 }

@@ -188,3 +188,43 @@ fn a_warm_rust_build_compiles_what_the_answer_changed_and_nothing_else() {
     let graded = project.json(&["task", "grade", "t", "t/acceptance/gold"], 0);
     assert_eq!(graded["score"], 1.0, "{graded:#}");
 }
+
+#[test]
+fn an_answer_can_add_to_generated_source_and_not_to_dependencies() {
+    let shop = Shop::new(0);
+    let definition = "environment.setup = 'mkdir -p gen/deep out node_modules/lib; echo 1 | tee gen/deep/own node_modules/lib/own'\n\
+        [[check]]\nid = 'seen'\nrun = 'echo $(cat gen/deep/* out/* node_modules/*/*)'\nequals = '2 1 3 1'";
+    shop.project.write("tasks/a/task.toml", definition);
+    shop.project.write("tasks/a/prompt.md", "Add them.");
+    let adds = "echo 2 > gen/deep/new; echo 3 > out/new; echo 9 | tee gen/deep/own node_modules/lib/new";
+    for top in ["", "sandbox = 'none'"] {
+        shop.agents(top, &[("adds", adds)]);
+        let report = shop.json(&["run"], 0);
+        assert_eq!(column(&report, "score"), json!([1.0]), "{report:#}");
+    }
+}
+
+#[test]
+fn a_set_up_that_only_looks_at_a_file_is_not_shared_by_tasks_that_differ_in_it() {
+    let project = Project::new();
+    let looks = ["stat -c %s data/in", "find data -type f -printf %s", "stat -c %s d*/i*", "sh tool.sh"];
+    for (number, look) in looks.iter().enumerate() {
+        for content in ["x", "xx"] {
+            let check = format!("[[check]]\nid = 'size'\nrun = 'cat size'\nequals = '{}'", content.len());
+            for (name, text) in [
+                ("task.toml", &*format!("environment.setup = '{look} > size'\n{check}")),
+                ("prompt.md", "Wait."),
+                ("workspace/tool.sh", "stat -c %s data/in"),
+                ("workspace/data/in", content),
+            ] {
+                project.write(&format!("{number}{content}/{name}"), text);
+            }
+            let task = format!("{number}{content}");
+            assert_eq!(
+                project.json(&["task", "grade", &task, &format!("{task}/workspace")], 0)["score"],
+                1.0,
+                "{look}"
+            );
+        }
+    }
+}
