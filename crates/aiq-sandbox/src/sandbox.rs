@@ -110,6 +110,20 @@ impl Sandbox {
         self.shared.limits
     }
 
+    /// Whether every step can read this path of the host, by the rules that a sandbox enforces.
+    pub fn shows(&self, path: &Path) -> bool {
+        self.shared.visibility.shows(path)
+    }
+
+    /// The system's folders and the toolchains, none inside another. Parts of them may be hidden.
+    pub fn readable_folders(&self) -> Vec<PathBuf> {
+        let system = self.shared.backend.system_folders().iter().map(PathBuf::from);
+        let mut folders = Vec::from_iter(system.chain(self.shared.visibility.toolchains.clone()).filter_map(|it| it.canonicalize().ok()));
+        folders.sort();
+        folders.dedup_by(|inner, outer| inner.starts_with(outer));
+        folders
+    }
+
     /// Where a step would find a program.
     pub fn which(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
         self.shared.visibility.which(program.as_ref())

@@ -34,6 +34,8 @@ pub fn run_script(script: &str, task: &Task, sandbox: &Sandbox, work: &Work) -> 
 pub struct SuiteRun {
     pub passed: Vec<String>,
     pub failed: Vec<String>,
+    /// What the runner said of those.
+    pub messages: Vec<String>,
     /// Why some results do not count.
     pub doubt: Option<String>,
     pub log: Option<String>,
@@ -54,7 +56,7 @@ pub fn run_suites<'a>(task: &'a Task, sandbox: &Sandbox, work: &Work) -> Result<
         let Execution { report, log, usage, .. } = executor.run(program, &work.for_tests(task, suite))?;
         let [passed, failed] =
             [Status::Passed, Status::Failed].map(|status| report.with(status).cloned().collect());
-        runs.push((check.id.as_str(), SuiteRun { passed, failed, doubt: report.doubt, log, cpu: usage.cpu }));
+        runs.push((check.id.as_str(), SuiteRun { passed, failed, messages: report.messages.into_values().collect(), doubt: report.doubt, log, cpu: usage.cpu }));
     }
     Ok(runs)
 }

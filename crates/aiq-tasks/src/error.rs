@@ -12,6 +12,13 @@ const NAME_A_CORPUS: &str = "name a folder of tasks; `aiq task new FOLDER/NAME` 
 
 #[derive(Debug, thiserror::Error, miette::Diagnostic)]
 pub enum TaskError {
+    #[error("{} has no one task called {name:?}{suggestion}", folder.display())]
+    NoOneTask { folder: PathBuf, name: String, suggestion: String },
+
+    #[error("{} lists the tasks of this corpus", file.display())]
+    #[diagnostic(help("take the task out of corpus.toml and move its folder yourself; a sealed corpus cannot change"))]
+    CorpusIsListed { file: PathBuf },
+
     #[error("{}", folder.display())]
     #[diagnostic(help("{NAME_A_CORPUS}"))]
     CorpusUnreadable { folder: PathBuf, source: io::Error },

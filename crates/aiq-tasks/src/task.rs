@@ -17,7 +17,7 @@ use crate::environment::DeclaredEnvironment;
 use crate::layout::{ACCEPTANCE, DEFINITION, EXPECTED, HIDDEN, Layout, PROMPT, WORKSPACE, gold_in};
 use crate::patterns::{FolderNames, Patterns};
 use crate::test_suite::{Pristine, TestSuite};
-use crate::{budget, runtime};
+use crate::{Source, budget, runtime};
 
 const VERSION: u32 = 1;
 const DEFAULT_DOMAIN: &str = "general";
@@ -29,6 +29,7 @@ pub struct Task {
     pub domain: String,
     /// How hard the task is meant to be, from 1 to 5.
     pub level: Option<u32>,
+    pub source: Option<Source>,
     pub prompt: String,
     /// Binds everything that the agent or the evaluator reads, wherever the task lies.
     pub digest: Digest,
@@ -76,7 +77,8 @@ impl Task {
                     "title",
                     "domain",
                     "level",
-                    "requires",
+"source",
+"requires",
                     "budget",
                     "build_output",
                     "environment",
@@ -87,6 +89,7 @@ impl Task {
                     label(root, "title"),
                     label(root, "domain"),
                     level(root),
+root.table("source").as_ref().and_then(Source::read),
                     Rubric::read(root, &layout, &real_folder),
                 ))
             })
@@ -102,7 +105,7 @@ impl Task {
         }
         let [workspace, hidden, expected] =
             [WORKSPACE, HIDDEN, EXPECTED].map(|name| layout.part(name, &mut problems));
-        let (Some((title, domain, level, rubric)), Some(prompt), []) =
+        let (Some((title, domain, level, source, rubric)), Some(prompt), []) =
             (definition, prompt, problems.as_slice())
         else {
             return Err(Problems(problems));
@@ -147,7 +150,8 @@ impl Task {
             folder: folder.into(),
             id,
             level,
-            prompt,
+source,
+prompt,
             digest,
             evaluator,
             question,

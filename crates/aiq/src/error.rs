@@ -6,6 +6,12 @@ use aiq_evidence::RunId;
 
 #[derive(Debug, thiserror::Error, miette::Diagnostic)]
 pub enum UsageError {
+    #[error("--writer names {id:?}, which is no configuration of this project{suggestion}")]
+    NoSuchWriter { id: String, suggestion: String },
+
+    #[error("--limit, --since, --setup, --test and --exclude go with --repo")]
+    MiningWithoutRepository,
+
     #[error("{}: no such file", .0.display())]
     #[diagnostic(help("name a results file, or a run that `aiq status` lists"))]
     NoSuchResults(PathBuf),

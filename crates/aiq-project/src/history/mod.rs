@@ -11,6 +11,7 @@ mod listing;
 mod pool;
 mod regrading;
 mod results;
+mod review;
 mod tasks;
 
 pub use gaps::Gaps;
@@ -18,4 +19,5 @@ pub use index::{IndexAccess, IndexProgress, IndexedRun, PassedOver, RunIndex};
 pub use listing::{ListedCell, ListedConfig, ListedRun, ListedTask, RunEvidence, RunFigures, SignedRef};
 pub use regrading::{RegradeRefusal, StoredAnswers, Supplier};
 pub use results::{History, HistoryOrNotes, HistoryRun, UNREAD_CORPUS};
+pub use review::{Finding, ReviewedTask};
 pub use tasks::{TaskFit, TaskSet};

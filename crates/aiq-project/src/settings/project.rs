@@ -161,8 +161,13 @@ impl Project {
         self.sandbox_concealing(corpus.folders())
     }
 
-    pub fn sandbox_concealing(&self, mut folders: Vec<PathBuf>) -> Result<Sandbox> {
+    pub fn sandbox_concealing(&self, folders: Vec<PathBuf>) -> Result<Sandbox> {
         self.state.create()?;
+        self.sandbox_without_state(folders)
+    }
+
+    /// The same, for work that must leave the project's folder as it is.
+    pub fn sandbox_without_state(&self, mut folders: Vec<PathBuf>) -> Result<Sandbox> {
         folders.push(self.state.path().into());
         folders.extend(std::env::var_os(CONCEAL_VARIABLE).iter().flat_map(std::env::split_paths));
         Sandbox::hiding(self.isolation, self.limits, &folders, self.state.path().parent())

@@ -26,7 +26,7 @@ use crate::terminal::output::{ExitStatus, Output};
 pub enum Command {
     /// Take simulated agents through the whole pipeline, at no cost, and open the workbench
     Demo(demo::Demo),
-    /// Write a commented aiq.toml and mint a private corpus
+    /// Write a commented aiq.toml and mint a private corpus or mine one from your repository
     Init(init::Init),
     /// Check the set-up without calling a model
     Doctor(doctor::Doctor),

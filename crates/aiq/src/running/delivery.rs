@@ -88,5 +88,9 @@ pub fn carry_out(
     drop(sandbox);
     amend(&mut report);
     output.print(&report, RunReport::render);
-    run.steps().session().close().map(|()| report)
+    run.steps().session().close()?;
+    if report.report.package.is_some() && output == Output::Text {
+        super::review::remark(project, &planned.corpus);
+    }
+    Ok(report)
 }

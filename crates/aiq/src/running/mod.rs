@@ -5,3 +5,4 @@ pub mod launch;
 pub mod regrading;
 pub mod replay;
 pub mod report;
+pub mod review;

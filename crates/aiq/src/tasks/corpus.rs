@@ -37,6 +37,12 @@ pub enum Command {
     Restore(sealing::Restore),
     /// Generate the private AIQ Core corpus from a secret seed
     Mint(super::mint::Options),
+    /// Make tasks from the history of a Git repository
+    Mine(super::mine::Mine),
+    /// List the tasks that nobody solves, that everybody solves, or that look unfair
+    Review(super::review::Review),
+    /// Take tasks out of the project's corpus, and keep their files and results
+    Retire(super::review::Retire),
     /// Turn another benchmark into a corpus
     #[command(subcommand)]
     Import(super::import::Benchmark),
@@ -57,7 +63,10 @@ impl Command {
             Self::Reveal(reveal) => reveal.execute(output),
             Self::Restore(restore) => restore.execute(output),
             Self::Mint(options) => options.execute(output),
-            Self::Import(benchmark) => benchmark.execute(output),
+            Self::Mine(mine) => mine.execute(output),
+Self::Review(review) => review.execute(output),
+Self::Retire(retire) => retire.execute(output),
+Self::Import(benchmark) => benchmark.execute(output),
         }
     }
 }

@@ -4,8 +4,10 @@ mod calibrate;
 mod corpus;
 mod environment;
 mod import;
+pub mod mine;
 pub mod mint;
 mod proving;
+mod review;
 mod sealing;
 mod task;
 
@@ -19,7 +21,7 @@ pub enum Command {
     /// Write a task, lay out what its agent sees, or grade a folder
     #[command(subcommand)]
     Task(task::Command),
-    /// Prove, mint, import, seal or reveal a corpus
+    /// Prove, mine, mint, import, review, seal or reveal a corpus
     #[command(subcommand)]
     Corpus(corpus::Command),
     /// Build, list, prune, export or import the images and dependencies of tasks

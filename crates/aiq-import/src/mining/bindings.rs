@@ -1,0 +1,187 @@
+//! What a change's tests require of it that nobody could guess: its names, signatures and literals.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::code::{Code, squeezed, words};
+use super::definitions::{self, Definition};
+use super::parts::{ChangedFile, Parts};
+use super::paths::{self, Language};
+use super::tree::Tree;
+use super::{pattern, test_cases, unit_tests};
+
+const CONSTRUCTORS: [&str; 2] = ["__init__", "constructor"];
+/// A longer literal is the fix itself, as a template or a query is.
+const LONGEST_LITERAL: usize = 240;
+const MOST_LITERALS: usize = 30;
+/// So many words in a row do not agree by chance.
+const TELLING_WORDS: usize = 3;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Disclosure {
+    /// By file. One that is new may have no signature.
+    pub signatures: Vec<(String, Vec<String>)>,
+    /// Of parameters, options and the like.
+    pub names: Vec<String>,
+    pub literals: Vec<String>,
+}
+
+/// Names that the change brings in as private, which another right answer would not have.
+pub fn private_names(parts: &Parts) -> BTreeSet<String> {
+    let known = parts.known_words();
+    let defined = Vec::from_iter(parts.sources.iter().flat_map(|file| &file.code).flat_map(definitions::of));
+    let is_private = |name: &str| defined.iter().filter(|it| it.name == name).all(|it| it.is_private);
+    let modules = parts.sources.iter().map(|file| paths::stem(&file.path));
+    let modules = modules.filter(|stem| stem.starts_with('_') && !stem.ends_with("__"));
+    let names = defined.iter().map(|it| it.name.as_str()).chain(modules);
+    names.filter(|name| !known.contains(name) && is_private(name)).map(Into::into).collect()
+}
+
+/// Takes the tests that use such names out of Rust and Go files. Gives the names that any test used.
+pub fn drop_uses(parts: &mut Parts, private: &BTreeSet<String>) -> BTreeSet<String> {
+    let mut used = BTreeSet::new();
+    for file in &mut parts.tests {
+        let Some(code) = &file.code else { continue };
+        let text = if code.language.is_compiled() { code.bare.join("\n") } else { file.after.clone() };
+        let own = BTreeSet::from_iter(words(&text).filter(|word| private.contains(*word)).map(String::from));
+        if code.language.is_compiled() && !own.is_empty() {
+            let rest = test_cases::without_uses(code.language, &file.after, &own);
+            parts.hidden.set_text(&file.path, rest.clone());
+            *file = ChangedFile::new(&file.path, Some(code.language), file.before.clone(), rest);
+        }
+        used.extend(own);
+    }
+    used
+}
+
+/// Gold as someone else might have named it. A test that fails on this binds a private name.
+pub fn renamed(gold: &Tree, names: &BTreeSet<String>) -> Tree {
+    let any = pattern(&format!(r"\b({})\b", Vec::from_iter(names.iter().map(|it| regex::escape(it))).join("|")));
+    let rename = |text: &str| any.replace_all(text, "${1}_renamed").into_owned();
+    let mut other = Tree::default();
+    for (path, file) in &gold.files {
+        // A file that moves must be one that its language finds by that name.
+        let own = if Language::of(path) == Some(Language::Go) { path.clone() } else { rename(path) };
+        other.files.insert(own.clone(), file.clone());
+        if any.is_match(gold.text(path)) {
+            other.set_text(&own, rename(gold.text(path)));
+        }
+    }
+    other
+}
+
+impl Disclosure {
+    pub fn of(parts: &Parts, private: &BTreeSet<String>) -> Self {
+        let in_tests = String::from_iter(parts.tests.iter().map(added_text));
+        let codes = parts.tests.iter().flat_map(|file| &file.code);
+        let whole_tests = String::from_iter(codes.flat_map(|code| test_cases::changed(code).into_iter().filter_map(|it| it.whole(code))));
+        let mut used = BTreeSet::from_iter(words(&in_tests).chain(words(&whole_tests)));
+        used.retain(|word| !private.contains(*word));
+        let mut disclosure = Self::default();
+        for file in parts.sources.iter().filter(|file| !private.contains(paths::stem(&file.path))) {
+            let signatures = signatures(file, &used, private);
+            let is_required = used.contains(paths::stem(&file.path))
+                || parts.hidden.has(&format!("{}{}", unit_tests::FOLDER, file.path));
+            if !signatures.is_empty() || !parts.workspace.has(&file.path) && is_required {
+                disclosure.signatures.push((file.path.clone(), signatures));
+            }
+        }
+        let told = String::from_iter(disclosure.signatures.iter().flat_map(|(_, own)| own).map(|it| format!("{it}\n")));
+        let mut known = parts.known_words();
+        known.extend(words(&told).chain(parts.tests.iter().flat_map(|file| words(&file.before))));
+        let codes = || parts.sources.iter().flat_map(|file| &file.code);
+        let brought = BTreeSet::from_iter(codes().flat_map(Code::added_code).flat_map(words));
+        let is_name = |word: &&str| !known.contains(word) && used.contains(word) && is_member(&in_tests, word);
+        disclosure.names = brought.into_iter().filter(is_name).map(Into::into).collect();
+        disclosure.literals = literals(parts, &in_tests);
+        disclosure.literals.retain(|text| !words(text).any(|word| private.contains(word)) && !told.contains(text));
+        disclosure.literals.truncate(MOST_LITERALS);
+        disclosure
+    }
+}
+
+fn added_text(file: &ChangedFile) -> String {
+    let lines = Vec::from_iter(file.after.lines());
+    let added = file.code.as_ref().map_or_else(|| super::code::added_lines(&file.before, &file.after), |it| it.added.clone());
+    let is_code = |line: &usize| file.code.as_ref().is_none_or(|code| code.has_added(&(*line..line + 1)));
+    added.into_iter().filter(is_code).map(|line| format!("{}\n", lines[line])).collect()
+}
+
+fn signatures(file: &ChangedFile, used: &BTreeSet<&str>, private: &BTreeSet<String>) -> Vec<String> {
+    let Some(code) = &file.code else { return Vec::new() };
+    let earlier = definitions::of(&Code::new(code.language, &file.before));
+    let is_needed = |it: &Definition| {
+        let name = match &it.owner {
+            Some(owner) if CONSTRUCTORS.contains(&&*it.name) => words(owner).skip_while(|word| *word != "class").nth(1),
+            _ => Some(it.name.as_str()),
+        };
+        let is_same_owner = |old: &&Definition| old.owner.as_deref().map(first_name) == it.owner.as_deref().map(first_name);
+        let versions = Vec::from_iter(earlier.iter().filter(|old| old.name == it.name).filter(is_same_owner));
+        let differs_for_callers = |old: &&Definition| {
+            let old_words = BTreeSet::from_iter(words(&old.signature));
+            old.signature != it.signature
+                && (code.language.is_compiled()
+                    || old.signature.matches(',').count() != it.signature.matches(',').count()
+                    || words(&it.signature).any(|word| !old_words.contains(word) && used.contains(word)))
+        };
+        let is_in_private = it.owner.iter().flat_map(|owner| words(owner)).any(|word| private.contains(word));
+        !is_in_private && name.is_some_and(|name| used.contains(name)) && versions.iter().all(differs_for_callers)
+    };
+    let shown = |it: Definition| it.owner.map_or(it.signature.clone(), |owner| format!("{owner}: {}", it.signature));
+    let mut found = Vec::from_iter(definitions::of(code).into_iter().filter(is_needed).map(shown));
+    found.dedup();
+    found
+}
+
+/// Of a class's signature, the part before its bases.
+fn first_name(owner: &str) -> &str {
+    owner.split(['(', ':']).next().unwrap_or(owner).split(" extends ").next().unwrap_or(owner)
+}
+
+/// Whether the tests use the word as a member, a keyword or a key, and not as a variable of their own.
+fn is_member(in_tests: &str, word: &str) -> bool {
+    let word = regex::escape(word);
+    !word.starts_with(|it: char| it.is_ascii_digit())
+        && pattern(&format!(r#"(\.|::|import |["']){word}\b|\b{word}(=[^=]|:[^=]|\()"#)).is_match(in_tests)
+}
+
+/// The fix's new texts, of which the tests hold a telling part.
+fn literals(parts: &Parts, in_tests: &str) -> Vec<String> {
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$?\{[^{}]*\}|%(\(\w+\))?[-+#\d.]*[a-z]|\\[nrt]"));
+    let plain = |text: &str| format!(" {} ", Vec::from_iter(words(&PLACEHOLDER.replace_all(text, " "))).join(" "));
+    let of_tests = Vec::from_iter(parts.tests.iter().flat_map(|file| match &file.code {
+        Some(code) => Vec::from_iter(code.added_literals().map(String::from)),
+        None => vec![added_text(file)],
+    }));
+    let plain_tests = Vec::from_iter(of_tests.iter().map(|text| plain(text)));
+    let is_bound = |literal: &str| {
+        let own = plain(literal);
+        let own_words = Vec::from_iter(words(&own));
+        let runs = own_words.windows(TELLING_WORDS).map(|run| format!(" {} ", run.join(" ")));
+        let wholes = PLACEHOLDER.split(literal).map(plain).filter(|part| part.trim().len() >= 3);
+        let is_mark = own_words.is_empty() && PLACEHOLDER.replace_all(literal, "").trim().len() >= 2;
+        runs.chain(wholes).any(|part| plain_tests.iter().any(|test| test.contains(&part)))
+            || plain_tests.iter().any(|test| test.trim().len() >= 5 && own_words.len() >= TELLING_WORDS && own.contains(test))
+            || is_mark && in_tests.contains(literal) && of_tests.iter().any(|test| test.contains(literal))
+    };
+    let mut found = Vec::new();
+    for (file, code) in parts.sources.iter().filter_map(|file| Some((file, file.code.as_ref()?))) {
+        let is_import = |text: &str| code.lines.iter().any(|line| line.contains(text) && is_import(line));
+        let earlier = Code::new(code.language, &file.before).literals;
+        let is_new = |text: &&str| text.len() <= LONGEST_LITERAL && earlier.iter().all(|(_, old)| old != text);
+        // An expression inside a text is code, and stays hidden.
+        let shown = |text: &str| squeezed(&pattern(r"\$?\{[^{}]*[(\[ ][^{}]*\}").replace_all(text, "{…}"));
+        found.extend(code.added_literals().filter(is_new).filter(|it| is_bound(it) && !is_import(it)).map(shown));
+    }
+    let mut seen = BTreeSet::new();
+    found.retain(|text| seen.insert(text.clone()));
+    found
+}
+
+fn is_import(line: &str) -> bool {
+    static IMPORT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\s*import\b|\bfrom ['"]|\brequire\(|^\t(\w+ )?"\S+"$"#));
+    IMPORT.is_match(line)
+}

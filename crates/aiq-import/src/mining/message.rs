@@ -1,0 +1,120 @@
+//! What a change's author said of it, without the trackers' noise and without any of the fix.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::code::{added_lines, squeezed, words};
+use super::history::Change;
+use super::parts::Parts;
+use super::paths::Role;
+use super::{definitions, pattern};
+
+const MOST_CHARS: usize = 6000;
+const SHORT_REMARK_WORDS: usize = 9;
+/// More lines in a changelog are those of a whole release.
+const LONGEST_ENTRY: usize = 60;
+/// A shorter line of code can stand in any sentence by chance.
+const SHORTEST_TELLING: usize = 14;
+
+/// What no statement may hold.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Fix {
+    /// Its new lines of code, apart from signatures, without any blanks.
+    lines: BTreeSet<String>,
+    private_names: BTreeSet<String>,
+}
+
+impl Fix {
+    pub fn of(parts: &Parts, private_names: &BTreeSet<String>) -> Self {
+        let mut lines = BTreeSet::new();
+        for (file, code) in parts.sources.iter().filter_map(|file| Some((file, file.code.as_ref()?))) {
+            let earlier = without_blanks(&file.before);
+            let signatures = without_blanks(&String::from_iter(definitions::of(code).into_iter().map(|it| it.signature)));
+            let is_code = |line: &&usize| words(&code.bare[**line]).count() >= 2;
+            let added = code.added.iter().filter(is_code).map(|&line| &code.lines[line][..code.bare[line].len()]);
+            let added = added.map(|line| without_blanks(line).trim_end_matches([':', '{', ';', ',']).to_owned());
+            lines.extend(added.filter(|it| it.len() >= SHORTEST_TELLING && !earlier.contains(it) && !signatures.contains(it)));
+        }
+        // Go's private names can be plain words.
+        let is_plain = |name: &&String| name.chars().all(|it| it.is_ascii_lowercase());
+        Self { lines, private_names: private_names.iter().filter(|it| !is_plain(it)).cloned().collect() }
+    }
+
+    pub fn shows_in(&self, text: &str) -> bool {
+        let bare = without_blanks(text);
+        self.lines.iter().any(|line| bare.contains(line)) || words(text).any(|word| self.private_names.contains(word))
+    }
+
+    /// Without each block of code, and each sentence, that shows some of it.
+    fn removed_from(&self, text: &str) -> String {
+        static PART: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)```.*?(```|\z)|.+?(\.\s+|\n\n+|\z)"));
+        let separated = text.replace("\n```", "\n\n```");
+        let kept = PART.find_iter(&separated).map(|it| it.as_str());
+        let kept = kept.map(|part| if self.shows_in(part) { &part[part.trim_end().len()..] } else { part });
+        String::from_iter(kept).replace("\n\n```", "\n```")
+    }
+}
+
+/// The messages of its commits, and then its entry in the changelog.
+pub fn description(change: &Change, parts: &Parts, fix: &Fix) -> String {
+    static TIDYING: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i)\A.*\b(lint\w*|ruff|clippy|prettier|(re)?format(ting)?|typos?|review|feedback|changelog|pre-commit)\b.*\z")
+    });
+    let mut paragraphs = Vec::new();
+    let messages = change.commits.iter().map(|commit| commit.message.clone());
+    for text in messages.chain(changelog(change, parts).map(|entry| format!("From the changelog:\n{entry}"))) {
+        let text = fix.removed_from(&cleaned(&text));
+        paragraphs.extend(text.split("\n\n").map(|it| it.trim_matches('\n').trim_end().to_owned()));
+    }
+    let mut seen = BTreeSet::new();
+    let mut length = 0;
+    paragraphs.retain(|it| {
+        let key = Vec::from_iter(words(it)).join(" ").to_lowercase();
+        let is_tidying = length > 0 && key.split(' ').count() <= SHORT_REMARK_WORDS && TIDYING.is_match(it);
+        length += it.len();
+        !is_tidying && (it.contains("```") || !key.is_empty() && seen.insert(key)) && length <= MOST_CHARS
+    });
+    paragraphs.join("\n\n")
+}
+
+pub fn title(change: &Change) -> String {
+    let lines = change.commits.iter().flat_map(|commit| Vec::from_iter(cleaned(&commit.message).lines().map(squeezed)));
+    let first = lines.into_iter().find(|line| words(line).next().is_some());
+    first.map_or(change.commit.clone(), |line| line.chars().filter(|it| !it.is_control()).take(100).collect())
+}
+
+fn changelog(change: &Change, parts: &Parts) -> Option<String> {
+    static HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(#|[-=~^]{3,}$|\[.*\]: |(?i:version|unreleased|released)\b)"));
+    let mut entry = Vec::new();
+    for path in change.paths(Role::Changelog) {
+        let [before, after] = [&parts.workspace, &parts.gold].map(|tree| tree.text(path));
+        let lines = Vec::from_iter(after.lines());
+        let added = added_lines(before, after).into_iter().map(|line| lines[line]);
+        entry.extend(added.filter(|line| !line.trim().is_empty() && !HEADING.is_match(line) && !before.contains(line)));
+    }
+    (1..=LONGEST_ENTRY).contains(&entry.len()).then(|| entry.join("\n"))
+}
+
+/// An agent cannot follow a link, and a number could only help it to recall the fix.
+fn cleaned(message: &str) -> String {
+    const REFERENCE: &str = r"(?: \[\#\d+\](\(\S+\))? | (:\w+:|\{\w+\})`\#?\d+` | \B\#\d+\b
+        | https?://\S+/(issues|pull|commit|discussions|merge_requests)/[\w\#-]+ )";
+    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        let keyword = r"\b(fix(e[sd])?|close[sd]?|resolve[sd]?|refs?|see|follow-?\ ?up\ to):?\ +";
+        let noise = format!(
+            r"(?imx) ^([a-z]+-)+(by|id|to|on):.*$ | ^merge\ (pull\ request|branch|remote-tracking).*$ | ^-{{4,}}$
+            | ^\(cherry\ picked.*$ | ^(fixup|squash|amend)!.*$ | ^\#\ conflicts:(\n\#.*)* | ^.*generated\ with\ \[.*$
+            | \ *\(({keyword})?{REFERENCE}\) | (\ *,?\ *({keyword})?{REFERENCE})+\.?\ *$"
+        );
+        [pattern(&noise), pattern(&format!("(?x){REFERENCE}"))]
+    });
+    let text = message.replace(|it: char| it.is_control() && it != '\n' && it != '\t', "");
+    PATTERNS[1].replace_all(&PATTERNS[0].replace_all(&text, ""), "[link]").into()
+}
+
+fn without_blanks(text: &str) -> String {
+    text.split_whitespace().collect()
+}

@@ -1,0 +1,254 @@
+//! Runs a change's tests before and after it, to learn which it fixes and which must keep passing.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::{LazyLock, Mutex};
+use std::time::Duration;
+
+use aiq_evidence::Digest;
+use aiq_files::some_of;
+use aiq_sandbox::Sandbox;
+use aiq_tasks::authoring::{SuiteRun, excerpt, run_suites};
+use aiq_tasks::{Case, Coverage, Task};
+use miette::Result;
+use regex::Regex;
+
+use super::code::words;
+use super::draft::{Draft, GOLD, RENAMED};
+use super::parts::Parts;
+use super::paths::{Language, Role};
+use super::recipe::Recipe;
+use super::{Dropped, Reason, pattern, test_cases, unit_tests};
+use crate::trial::names_fault;
+
+/// A suite that takes more CPU time gives way to the tests near the change.
+const SLOW: Duration = Duration::from_secs(20);
+/// The budget under which that is found out, and the one under which any other suite is first run.
+const PROBE_SECONDS: u64 = 40;
+const TRIAL_SECONDS: u64 = 1800;
+/// A task's budget is so many times what gold takes, and never under the least.
+const HEADROOM: u64 = 30;
+const LEAST_SECONDS: u64 = 600;
+/// Runs with the change, and without. A quick or a flaky suite gets more.
+const ROUNDS: [usize; 2] = [3, 2];
+const MORE_ROUNDS: [usize; 2] = [6, 3];
+const QUICK: Duration = Duration::from_secs(1);
+
+pub struct Prover<'a> {
+    pub sandbox: &'a Sandbox,
+    slow_suites: Mutex<HashSet<String>>,
+    /// By script and manifests.
+    failed_setups: Mutex<HashMap<Digest, Dropped>>,
+}
+
+/// A recipe under which some test fails before the change and passes after.
+pub struct Trial {
+    pub task: Task,
+    pub recipe: Recipe,
+    pub is_whole_suite: bool,
+    pub fixed: BTreeSet<String>,
+    pub kept: BTreeSet<String>,
+    /// Those whose result changed from one run to the next.
+    pub flaky: BTreeSet<String>,
+    after: SuiteRun,
+    before: SuiteRun,
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(sandbox: &'a Sandbox) -> Self {
+        Self { sandbox, slow_suites: Mutex::default(), failed_setups: Mutex::default() }
+    }
+
+    /// Of several failures, the one that came furthest is given.
+    pub fn first_trial(&self, draft: &mut Draft, parts: &Parts, recipes: &[Recipe]) -> Result<Trial> {
+        let mut furthest = Reason::UnknownProject.alone();
+        for recipe in recipes {
+            let dropped = match self.try_recipe(draft, parts, recipe) {
+                Ok(trial) => return Ok(trial),
+                Err(error) => error.downcast::<Dropped>()?,
+            };
+            tracing::debug!(task = %draft.id(), setup = ?recipe.setup, test = recipe.test, ?dropped, "a recipe failed");
+            if matches!(dropped.reason, Reason::NothingFixed | Reason::NeedsService) {
+                return Err(dropped.into());
+            }
+            // Without its dependencies a suite says nothing new.
+            if dropped.reason > furthest.reason && (recipe.setup.is_some() || furthest.reason == Reason::UnknownProject) {
+                furthest = dropped;
+            }
+        }
+        Err(furthest.into())
+    }
+
+    /// Runs both sides again, and takes out what is flaky or binds a private name.
+    pub fn confirm(&self, draft: &Draft, trial: &mut Trial, known_flaky: &BTreeSet<String>) -> Result<()> {
+        let [after, before] = [&trial.after, &trial.before].map(|run| BTreeSet::from_iter(run.passed.iter().cloned()));
+        let mut done = [1, 1];
+        loop {
+            let wanted = if trial.after.cpu < QUICK || !trial.flaky.is_empty() { MORE_ROUNDS } else { ROUNDS };
+            let Some(side) = (0..2).find(|&side| done[side] < wanted[side]) else { break };
+            let again = self.run(draft, &trial.task, [Some(GOLD), None][side])?;
+            trial.flaky.extend([&after, &before][side] ^ &again.passed.into_iter().collect());
+            done[side] += 1;
+        }
+        trial.keep(Reason::Flaky, |name, flaky| !flaky.contains(name) && !known_flaky.contains(name))?;
+        if draft.case_folder(RENAMED).exists() {
+            let passed = HashSet::<String>::from_iter(self.run(draft, &trial.task, Some(RENAMED))?.passed);
+            trial.keep(Reason::PrivateNames, |name, _| passed.contains(name))?;
+        }
+        Ok(())
+    }
+
+    fn try_recipe(&self, draft: &mut Draft, parts: &Parts, recipe: &Recipe) -> Result<Trial> {
+        let is_slow = || self.slow_suites.lock().expect("no holder panics").contains(&recipe.test);
+        let mut whole = None;
+        if recipe.near_test.is_none() || !is_slow() {
+            let seconds = if recipe.near_test.is_some() { PROBE_SECONDS } else { TRIAL_SECONDS };
+            let task = self.load(draft, parts, recipe, &recipe.test, seconds)?;
+            let run = self.run(draft, &task, Some(GOLD))?;
+            let is_over = run.cpu > SLOW || run.doubt.as_ref().is_some_and(|it| it.contains("exceeded the task's budget"));
+            if is_over && recipe.near_test.is_some() {
+                self.slow_suites.lock().expect("no holder panics").insert(recipe.test.clone());
+            }
+            whole = (recipe.near_test.is_none() || !is_over && !run.passed.is_empty()).then_some(run);
+        }
+        let tests = recipe.near_test.as_ref().filter(|_| whole.is_none()).unwrap_or(&recipe.test);
+        let is_whole_suite = whole.is_some();
+        let after = match whole {
+            Some(run) => run,
+            None => {
+                let task = self.load(draft, parts, recipe, tests, TRIAL_SECONDS)?;
+                self.run(draft, &task, Some(GOLD))?
+            }
+        };
+        if after.passed.is_empty() {
+            return Err(diagnose(&after, if after.failed.is_empty() { Reason::TestsDoNotRun } else { Reason::TestsFail }).into());
+        }
+        // What a change fixes can be an endless loop.
+        let task = self.load(draft, parts, recipe, tests, (after.cpu.as_secs() * 10).max(2 * PROBE_SECONDS))?;
+        let before = self.run(draft, &task, None)?;
+        let [fixed, kept] = sort_out(parts, &after, &before);
+        if fixed.is_empty() {
+            return Err(why_nothing_is_fixed(parts, &after).into());
+        }
+        Ok(Trial { task, recipe: recipe.clone(), is_whole_suite, fixed, kept, flaky: BTreeSet::new(), after, before })
+    }
+
+    fn load(&self, draft: &mut Draft, parts: &Parts, recipe: &Recipe, tests: &str, seconds: u64) -> Result<Task> {
+        let manifests = parts.workspace.paths().filter(|path| Role::of(path) == Role::Manifest);
+        let manifests = Vec::from_iter(manifests.map(|path| parts.workspace.text(path)));
+        let key = Digest::of_json(&(&recipe.setup, recipe.inputs.is_empty(), manifests));
+        let failed = || self.failed_setups.lock().expect("no holder panics");
+        if let Some(dropped) = failed().get(&key) {
+            return Err(dropped.clone().into());
+        }
+        let task = draft.load(recipe, tests, seconds).map_err(|error| match error.downcast::<aiq_files::Problems>() {
+            Ok(problems) => Reason::TestsDoNotRun.with(&problems.0[0].message).into(),
+            Err(other) => other,
+        })?;
+        if let Err(error) = task.build_environment(self.sandbox) {
+            self.sandbox.require_space()?;
+            let said = error.chain().last().map(ToString::to_string).unwrap_or_default();
+            let dropped = Reason::SetupFails.with(gist(said.split_once('\n').map_or(&said, |(_, log)| log)));
+            return Err(failed().entry(key).or_insert(dropped).clone().into());
+        }
+        match task.lacks(self.sandbox) {
+            Some(lack) => Err(Reason::SetupFails.with(format!("it needs {lack}")).into()),
+            None => Ok(task),
+        }
+    }
+
+    /// Without a case, on the untouched workspace.
+    fn run(&self, draft: &Draft, task: &Task, case: Option<&str>) -> Result<SuiteRun> {
+        let case = match case {
+            Some(name) => Case::read(task, &draft.case_folder(name), Coverage::Overlay, self.sandbox)?,
+            None => Case::untouched(task),
+        };
+        let (_, run) = run_suites(task, self.sandbox, &case.work)?.remove(0);
+        tracing::debug!(task = %task.id, passed = run.passed.len(), failed = run.failed.len(), cpu = ?run.cpu, doubt = run.doubt, "ran the tests");
+        self.sandbox.require_space().map(|()| run)
+    }
+}
+
+impl Trial {
+    pub fn cpu_seconds(&self) -> u64 {
+        (self.after.cpu.as_secs() * HEADROOM).next_multiple_of(LEAST_SECONDS).max(LEAST_SECONDS)
+    }
+
+    /// `is_sound` gets a test's name, and the flaky ones.
+    fn keep(&mut self, reason: Reason, is_sound: impl Fn(&String, &BTreeSet<String>) -> bool) -> Result<(), Dropped> {
+        let lost = Vec::from_iter(self.fixed.extract_if(.., |name| !is_sound(name, &self.flaky)));
+        self.kept.retain(|name| is_sound(name, &self.flaky));
+        if self.fixed.is_empty() { Err(reason.with(excerpt(&some_of(&lost)))) } else { Ok(()) }
+    }
+}
+
+/// The tests that the change fixes, and those that pass without it too.
+fn sort_out(parts: &Parts, after: &SuiteRun, before: &SuiteRun) -> [BTreeSet<String>; 2] {
+    let [passed, failed] = [&before.passed, &before.failed].map(HashSet::<&String>::from_iter);
+    let changed = changed_tests(parts);
+    let is_changed = |name: &str| changed.iter().any(|own| test_cases::is_named(name, own));
+    let rewritten = BTreeSet::from_iter(parts.sources.iter().flat_map(|file| words(parts.gold.text(&file.path))));
+    let is_rust = parts.sources.iter().any(|file| Language::of(&file.path) == Some(Language::Rust));
+    let has_own_file = |last: &str| parts.tests.iter().any(|it| parts.workspace.has(&it.path) && words(&it.after).any(|word| word == last));
+    // A test inside a file that gold changes is gold's own, and another right answer may lack it.
+    let is_golds_own = |name: &String| {
+        let (group, rest) = name.split_once("::").unwrap_or_default();
+        let file = if group == "doc" { rest.split(' ').next().unwrap_or_default() } else { group };
+        let last = name.rsplit("::").next().unwrap_or_default();
+        match is_rust && group.ends_with(".rs") && !group.starts_with("tests/") {
+            true if name.contains(unit_tests::MODULE) || has_own_file(last) => false,
+            true => is_changed(name) || !passed.contains(name) && rewritten.contains(last),
+            false => !file.is_empty() && parts.gold.paths().any(|path| path.ends_with(file)) && !parts.hidden.has(file),
+        }
+    };
+    let is_listable = |name: &&String| name.trim() == *name && !name.contains(char::is_control);
+    let sound = after.passed.iter().filter(is_listable).filter(|name| !is_golds_own(name));
+    let (mut kept, others): (BTreeSet<_>, BTreeSet<_>) = sound.cloned().partition(|name| passed.contains(name));
+    // A new test that does not load or compile takes the old ones with it, and those are not its work.
+    let (fixed, old): (BTreeSet<_>, _) = others.into_iter().partition(|name| failed.contains(name) || is_changed(name));
+    if fixed.is_empty() && changed.is_empty() {
+        return [old, kept];
+    }
+    kept.extend(old);
+    [fixed, kept]
+}
+
+fn changed_tests(parts: &Parts) -> Vec<String> {
+    parts.tests.iter().flat_map(|file| &file.code).flat_map(test_cases::changed).map(|case| case.name).collect()
+}
+
+fn why_nothing_is_fixed(parts: &Parts, after: &SuiteRun) -> Dropped {
+    static LACKS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"ModuleNotFoundError|ImportError|ERROR \S+\.py|Cannot find (module|package)|MODULE_NOT_FOUND|Failed to (resolve|load)|build failed")
+    });
+    let changed = changed_tests(parts);
+    let is_changed = |name: &String| changed.iter().any(|own| test_cases::is_named(name, own));
+    let is_absent = !after.passed.iter().any(is_changed) && LACKS.is_match(after.log.as_deref().unwrap_or_default());
+    match after.failed.iter().any(is_changed) || is_absent {
+        true => diagnose(after, Reason::TestsFail),
+        false => Some(diagnose(after, Reason::NothingFixed))
+            .filter(|it| it.reason == Reason::NeedsService && !after.passed.iter().any(is_changed))
+            .unwrap_or(Reason::NothingFixed.alone()),
+    }
+}
+
+fn diagnose(run: &SuiteRun, otherwise: Reason) -> Dropped {
+    static SERVICE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)connection ?refused|ECONNREFUSED|could not connect|can't connect|connection to server|EAI_AGAIN|ENOTFOUND|name resolution|network is unreachable|dial tcp|docker\.sock|DATABASE_URL|ServerSelectionTimeout",
+        )
+    });
+    let said = run.messages.iter().chain(&run.log).flat_map(|text| text.lines());
+    let is_download = |line: &&str| line.contains("registry") || line.contains("proxy");
+    match said.clone().filter(|line| !is_download(line)).find(|line| SERVICE.is_match(line)) {
+        Some(line) => Reason::NeedsService.with(excerpt(line.trim())),
+        None if run.log.is_none() => Dropped { reason: otherwise, detail: run.doubt.clone() },
+        None => otherwise.with(gist(&Vec::from_iter(said).join("\n"))),
+    }
+}
+
+/// The first line that names a fault, with the next if it only leads up to that.
+fn gist(log: &str) -> String {
+    let lines = Vec::from_iter(log.lines().map(str::trim).filter(|line| !line.is_empty()));
+    let start = lines.iter().position(|line| names_fault(line) || line.contains('×')).unwrap_or(lines.len().saturating_sub(1));
+    lines.iter().skip(start).take(3).flat_map(|line| line.chars().chain([' '])).take(300).collect::<String>().trim().into()
+}

@@ -1,0 +1,39 @@
+//! Go. The packages that the project imports are compiled once, and none of its own.
+
+use std::collections::BTreeSet;
+
+use super::{Project, Recipe, quoted, with_paths, within};
+use crate::mining::paths::{self, Language};
+use crate::mining::pattern;
+
+pub fn recipes(project: &Project) -> Vec<Recipe> {
+    let Some(&module) = project.folders_with(&["go.mod"]).first() else { return Vec::new() };
+    let mut inputs = project.manifests("", &["go."]);
+    let own = Vec::from_iter(inputs.iter().filter_map(|path| {
+        project.files.text(path).lines().find_map(|line| Some(line.strip_prefix("module ")?.trim().trim_matches('"')))
+    }));
+    let import = pattern(r#"(?m)^(?:import |\t)(?:[\w.]+ )?"([\w./~-]+)"\r?$"#);
+    let sources = project.files.paths().filter(|path| path.starts_with(module) && Language::of(path) == Some(Language::Go));
+    let imported = sources.filter(|path| !path.contains("vendor/")).flat_map(|path| import.captures_iter(project.files.text(path)));
+    let mut imported = BTreeSet::from_iter(imported.filter_map(|it| Some(it.get(1)?.as_str())));
+    imported.retain(|name| *name != "C" && !name.starts_with(['.', '-']) && !own.iter().any(|it| name.starts_with(it)));
+    imported.extend(["testing", "testing/internal/testdeps"]);
+    inputs.extend(project.has(module, "vendor/modules.txt").then(|| format!("{module}vendor")));
+    let names = Vec::from_iter(imported.into_iter().map(quoted)).join(" ");
+    let download = if project.has(module, "vendor/modules.txt") { "" } else { "go mod download\n" };
+    // A package that only another system has does not compile, and no test needs it.
+    let setup = within(module, &format!("{download}go list -e -export -f '' {names} || true"));
+    let changed = project.parts.hidden.paths().chain(project.parts.sources.iter().map(|file| file.path.as_str()));
+    let packages = changed.filter_map(|path| path.strip_prefix(module)?.split("testdata/").next());
+    let packages = BTreeSet::from_iter(packages.map(|path| format!("./{}", paths::folder(path))));
+    let test = "go test -vet=off";
+    let shared = Recipe {
+        setup: Some(setup),
+        inputs,
+        test: within(module, &format!("{test} ./...")),
+        near_test: with_paths(test, &Vec::from_iter(packages.iter().map(String::as_str))).map(|it| within(module, &it)),
+        runner: Some("go"),
+        ..Recipe::default()
+    };
+    vec![shared.clone(), Recipe { inputs: Vec::new(), ..shared }]
+}

@@ -1,0 +1,147 @@
+//! How a project's dependencies are installed and its tests are run. Each kind of project gives ways to try in turn.
+
+mod go;
+mod javascript;
+mod python;
+mod rust;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+
+use super::parts::Parts;
+use super::paths::{self, Language, Role};
+use super::tree::Tree;
+use super::unit_tests;
+
+/// Where build tools write JUnit XML unasked.
+const REPORTS: [&str; 4] = ["**/TEST-*.xml", "**/junit*.xml", "**/test-results/**/*.xml", "**/report.xml"];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Recipe {
+    pub setup: Option<String>,
+    /// The only files that the set-up sees, so that tasks can share it. Without any it sees all.
+    pub inputs: Vec<String>,
+    pub variables: BTreeMap<&'static str, &'static str>,
+    /// It runs the whole suite.
+    pub test: String,
+    /// It runs the tests near the change, for a suite that is too slow.
+    pub near_test: Option<String>,
+    pub runner: Option<&'static str>,
+    pub junit: Vec<&'static str>,
+}
+
+/// A change, as a recipe needs to know it.
+pub struct Project<'a> {
+    files: &'a Tree,
+    parts: &'a Parts,
+    language: Language,
+    /// A test or source file of the change, from which its manifests are found.
+    anchor: &'a str,
+    /// Where no lock file says otherwise, no dependency is newer.
+    installed_at: Timestamp,
+}
+
+/// The user's `setup` and `test` take the place of what is found.
+pub fn recipes(parts: &Parts, installed_at: Timestamp, setup: Option<&str>, test: Option<&str>) -> Vec<Recipe> {
+    let found = Project::of(parts, installed_at).map(|project| match project.language {
+        Language::Python => python::recipes(&project),
+        Language::JavaScript => javascript::recipes(&project),
+        Language::Rust => rust::recipes(&project),
+        Language::Go => go::recipes(&project),
+        Language::Other => Vec::new(),
+    });
+    let mut recipes = found.unwrap_or_default();
+    if recipes.is_empty() && test.is_some() {
+        recipes.push(Recipe::default());
+    }
+    for recipe in &mut recipes {
+        if let Some(setup) = setup {
+            recipe.setup = Some(setup.into());
+            recipe.inputs.clear();
+        }
+        if let Some(test) = test {
+            *recipe = Recipe { test: test.into(), near_test: None, runner: None, ..recipe.clone() };
+        }
+    }
+    let with_reports = recipes.first().map(|it| Recipe { junit: REPORTS.into(), ..it.clone() });
+    recipes.extend(with_reports.filter(|_| test.is_some()));
+    let mut distinct = Vec::new();
+    recipes.into_iter().for_each(|it| distinct.extend((!distinct.contains(&it)).then_some(it)));
+    distinct
+}
+
+impl<'a> Project<'a> {
+    fn of(parts: &'a Parts, installed_at: Timestamp) -> Option<Self> {
+        let weighed = |files: &'a [super::parts::ChangedFile]| {
+            let with_code = files.iter().filter_map(|file| Some((file.path.as_str(), file.code.as_ref()?)));
+            with_code.max_by_key(|(_, code)| (code.language != Language::Other, code.added.len()))
+        };
+        let tests = weighed(&parts.tests).filter(|(_, code)| code.language != Language::Other);
+        let (path, code) = tests.or(weighed(&parts.sources))?;
+        let anchor = path.trim_start_matches(unit_tests::FOLDER);
+        Some(Self { files: &parts.workspace, parts, language: code.language, anchor, installed_at })
+    }
+
+    /// The folders above the change that hold one of these files, the nearest first.
+    fn folders_with(&self, names: &[&str]) -> Vec<&'a str> {
+        let holds = |folder: &&str| names.iter().any(|name| self.has(folder, name));
+        paths::folders_above(self.anchor).filter(holds).collect()
+    }
+
+    fn has(&self, folder: &str, name: &str) -> bool {
+        self.files.has(&format!("{folder}{name}"))
+    }
+
+    fn text(&self, folder: &str, name: &str) -> &'a str {
+        self.files.text(&format!("{folder}{name}"))
+    }
+
+    fn toml(&self, folder: &str, name: &str) -> toml::Value {
+        toml::Value::Table(self.text(folder, name).parse().unwrap_or_default())
+    }
+
+    /// The manifests in and below a folder whose names hold one of these words.
+    fn manifests(&self, folder: &str, kinds: &[&str]) -> Vec<String> {
+        let is_own = |path: &&str| {
+            path.strip_prefix(folder).is_some_and(|rest| kinds.iter().any(|kind| rest.contains(kind)))
+                && Role::of(path) == Role::Manifest
+        };
+        self.files.paths().filter(is_own).map(Into::into).collect()
+    }
+
+    /// From `folder`: the changed test files, those that name changed test data, and those named after changed source.
+    fn near_tests(&self, folder: &str, is_test: impl Fn(&str) -> bool) -> Vec<&'a str> {
+        let hidden = &self.parts.hidden;
+        let data = hidden.paths().filter(|path| !is_test(path));
+        let data = Vec::from_iter(data.flat_map(|path| [paths::stem(path), paths::name(paths::folder(path).trim_end_matches('/'))]));
+        let data = Vec::from_iter(data.into_iter().filter(|it| !["", "test", "tests", "fixtures", "data"].contains(it)));
+        let modules = BTreeSet::from_iter(self.parts.sources.iter().map(|file| paths::stem(&file.path).trim_matches('_')));
+        let is_near = |path: &&str| {
+            let text = self.files.text(path);
+            let names = |name: &&str| ['"', '\'', '/'].iter().any(|mark| ['.', '/'].iter().any(|end| text.contains(&format!("{mark}{name}{end}"))));
+            hidden.has(path)
+                || modules.contains(paths::stem(path).trim_start_matches("test_").trim_end_matches("_test"))
+                || data.iter().any(names)
+        };
+        let all = BTreeSet::from_iter(self.files.paths().chain(hidden.paths()));
+        let near = all.into_iter().filter(|path| is_test(path)).filter(is_near);
+        near.filter_map(|path| path.strip_prefix(folder)).collect()
+    }
+}
+
+/// The command, run in a folder.
+fn within(folder: &str, command: &str) -> String {
+    if folder.is_empty() { command.into() } else { format!("cd {} && {command}", quoted(&format!("./{folder}"))) }
+}
+
+/// Git has no path with a NUL in it.
+pub fn quoted(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or_default().into()
+}
+
+/// Null without any. None can be taken for an option.
+fn with_paths(command: &str, paths: &[&str]) -> Option<String> {
+    let word = |path: &&str| format!(" {}{}", if path.starts_with('-') { "./" } else { "" }, quoted(path));
+    (!paths.is_empty()).then(|| format!("{command}{}", String::from_iter(paths.iter().map(word))))
+}
