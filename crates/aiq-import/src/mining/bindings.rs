@@ -123,9 +123,9 @@ fn signatures(file: &ChangedFile, used: &BTreeSet<&str>, private: &BTreeSet<Stri
         let differs_for_callers = |old: &&Definition| {
             let old_words = BTreeSet::from_iter(words(&old.signature));
             old.signature != it.signature
-                && (code.language.is_compiled()
+                && (code.language.is_compiled() && types(&old.signature) != types(&it.signature)
                     || old.signature.matches(',').count() != it.signature.matches(',').count()
-                    || words(&it.signature).any(|word| !old_words.contains(word) && used.contains(word)))
+                    || !code.language.is_compiled() && words(&it.signature).any(|word| !old_words.contains(word) && used.contains(word)))
         };
         let is_in_private = it.owner.iter().flat_map(|owner| words(owner)).any(|word| private.contains(word));
         !is_in_private && name.is_some_and(|name| used.contains(name)) && versions.iter().all(differs_for_callers)
@@ -134,6 +134,12 @@ fn signatures(file: &ChangedFile, used: &BTreeSet<&str>, private: &BTreeSet<Stri
     let mut found = Vec::from_iter(definitions::of(code).into_iter().filter(is_needed).map(shown));
     found.dedup();
     found
+}
+
+/// A Rust or Go signature without the names of its parameters.
+fn types(signature: &str) -> String {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"([(,] ?)(mut )?\w+:? "));
+    NAME.replace_all(signature, "$1").into()
 }
 
 /// Of a class's signature, the part before its bases.
@@ -167,11 +173,12 @@ fn literals(parts: &Parts, in_tests: &str) -> Vec<String> {
             || plain_tests.iter().any(|test| test.trim().len() >= 5 && own_words.len() >= TELLING_WORDS && own.contains(test))
             || is_mark && in_tests.contains(literal) && of_tests.iter().any(|test| test.contains(literal))
     };
+    let fixed_part = |text: &str| squeezed(&PLACEHOLDER.replace_all(text, " "));
     let mut found = Vec::new();
     for (file, code) in parts.sources.iter().filter_map(|file| Some((file, file.code.as_ref()?))) {
         let is_import = |text: &str| code.lines.iter().any(|line| line.contains(text) && is_import(line));
-        let earlier = Code::new(code.language, &file.before).literals;
-        let is_new = |text: &&str| text.len() <= LONGEST_LITERAL && earlier.iter().all(|(_, old)| old != text);
+        let earlier = BTreeSet::from_iter(Code::new(code.language, &file.before).literals.iter().map(|(_, text)| fixed_part(text)));
+        let is_new = |text: &&str| text.len() <= LONGEST_LITERAL && !earlier.contains(&fixed_part(text));
         // An expression inside a text is code, and stays hidden.
         let shown = |text: &str| squeezed(&pattern(r"\$?\{[^{}]*[(\[ ][^{}]*\}").replace_all(text, "{…}"));
         found.extend(code.added_literals().filter(is_new).filter(|it| is_bound(it) && !is_import(it)).map(shown));

@@ -94,12 +94,12 @@ impl Maker<'_> {
         };
         require_statement(&brief)?;
         let known_flaky = self.ledger.lock().expect("no holder panics").flaky.clone();
-        let confirmed = self.prover.confirm(&draft, &mut trial, &known_flaky);
+        let confirmed = self.prover.confirm(&mut draft, &parts, &mut trial, &known_flaky);
         self.ledger.lock().expect("no holder panics").flaky.extend(trial.flaky.iter().cloned());
         confirmed?;
         brief.examples = statement::examples(&parts, &trial.fixed, &brief.fix);
         require_statement(&brief)?;
-        if !trial.is_whole_suite {
+        if trial.tests != trial.recipe.test {
             let note = "Where the whole suite is slow or does not run, a task runs only the tests near its change. --test chooses them instead.";
             self.notes.lock().expect("no holder panics").insert(note.into());
         }

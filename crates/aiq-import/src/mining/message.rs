@@ -13,7 +13,8 @@ use super::paths::Role;
 use super::{definitions, pattern};
 
 const MOST_CHARS: usize = 6000;
-const SHORT_REMARK_WORDS: usize = 9;
+/// A later commit with no more words, such as "Simplify", says nothing of the change.
+const SHORT_REMARK_WORDS: usize = 4;
 /// More lines in a changelog are those of a whole release.
 const LONGEST_ENTRY: usize = 60;
 /// A shorter line of code can stand in any sentence by chance.
@@ -60,23 +61,32 @@ impl Fix {
 
 /// The messages of its commits, and then its entry in the changelog.
 pub fn description(change: &Change, parts: &Parts, fix: &Fix) -> String {
-    static TIDYING: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?i)\A.*\b(lint\w*|ruff|clippy|prettier|(re)?format(ting)?|typos?|review|feedback|changelog|pre-commit)\b.*\z")
+    static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)^(tests?|chore|style|ci|docs?|refactor)(\(.*\))?!?:|^(add|update|more|fix)\w* (\w+ )?tests?\b|\b(lint\w*|ruff|clippy|prettier|mypy|typos?|review|feedback|changelog|pre-commit)\b",
+        )
     });
-    let mut paragraphs = Vec::new();
-    let messages = change.commits.iter().map(|commit| commit.message.clone());
-    for text in messages.chain(changelog(change, parts).map(|entry| format!("From the changelog:\n{entry}"))) {
-        let text = fix.removed_from(&cleaned(&text));
-        paragraphs.extend(text.split("\n\n").map(|it| it.trim_matches('\n').trim_end().to_owned()));
-    }
+    // A squashed branch lists its commits so.
+    let messages = Vec::from_iter(change.commits.iter().map(|commit| cleaned(&commit.message)));
+    let messages = messages.iter().flat_map(|text| text.split("\n\n* ")).map(str::trim).filter(|text| !text.is_empty());
+    let is_telling = |(position, text): &(usize, &str)| {
+        let subject = text.lines().next().unwrap_or_default();
+        *position == 0 || text.starts_with(&title(change)) || words(text).count() > SHORT_REMARK_WORDS && !ASIDE.is_match(subject)
+    };
+    let told = messages.enumerate().filter(is_telling).map(|(_, text)| text.to_owned());
+    let entry = changelog(change, parts).map(|entry| format!("From the changelog:\n{}", cleaned(&entry)));
     let mut seen = BTreeSet::new();
-    let mut length = 0;
-    paragraphs.retain(|it| {
-        let key = Vec::from_iter(words(it)).join(" ").to_lowercase();
-        let is_tidying = length > 0 && key.split(' ').count() <= SHORT_REMARK_WORDS && TIDYING.is_match(it);
-        length += it.len();
-        !is_tidying && (it.contains("```") || !key.is_empty() && seen.insert(key)) && length <= MOST_CHARS
-    });
+    let mut paragraphs = Vec::new();
+    for (text, room) in [(Vec::from_iter(told).join("\n\n"), MOST_CHARS), (entry.unwrap_or_default(), usize::MAX)] {
+        let mut length = 0;
+        for paragraph in fix.removed_from(&text).split("\n\n").map(|it| it.trim_matches('\n').trim_end()) {
+            let key = Vec::from_iter(words(paragraph)).join(" ").to_lowercase();
+            length += paragraph.len();
+            if (paragraph.contains("```") || !key.is_empty() && seen.insert(key)) && (length <= room || paragraphs.is_empty()) {
+                paragraphs.push(paragraph.chars().take(MOST_CHARS).collect::<String>());
+            }
+        }
+    }
     paragraphs.join("\n\n")
 }
 

@@ -32,10 +32,14 @@ const LEAST_SECONDS: u64 = 600;
 const ROUNDS: [usize; 2] = [3, 2];
 const MORE_ROUNDS: [usize; 2] = [6, 3];
 const QUICK: Duration = Duration::from_secs(1);
+/// Once the other tests have passed so often, at any commit, only the changed files are run again.
+const STEADY_PASSES: usize = 5;
 
 pub struct Prover<'a> {
     pub sandbox: &'a Sandbox,
     slow_suites: Mutex<HashSet<String>>,
+    /// How often each test has passed.
+    passes: Mutex<HashMap<String, usize>>,
     /// By script and manifests.
     failed_setups: Mutex<HashMap<Digest, Dropped>>,
 }
@@ -44,7 +48,8 @@ pub struct Prover<'a> {
 pub struct Trial {
     pub task: Task,
     pub recipe: Recipe,
-    pub is_whole_suite: bool,
+    /// The recipe's command that is used.
+    pub tests: String,
     pub fixed: BTreeSet<String>,
     pub kept: BTreeSet<String>,
     /// Those whose result changed from one run to the next.
@@ -55,7 +60,7 @@ pub struct Trial {
 
 impl<'a> Prover<'a> {
     pub fn new(sandbox: &'a Sandbox) -> Self {
-        Self { sandbox, slow_suites: Mutex::default(), failed_setups: Mutex::default() }
+        Self { sandbox, slow_suites: Mutex::default(), passes: Mutex::default(), failed_setups: Mutex::default() }
     }
 
     /// Of several failures, the one that came furthest is given.
@@ -79,14 +84,29 @@ impl<'a> Prover<'a> {
     }
 
     /// Runs both sides again, and takes out what is flaky or binds a private name.
-    pub fn confirm(&self, draft: &Draft, trial: &mut Trial, known_flaky: &BTreeSet<String>) -> Result<()> {
-        let [after, before] = [&trial.after, &trial.before].map(|run| BTreeSet::from_iter(run.passed.iter().cloned()));
+    pub fn confirm(&self, draft: &mut Draft, parts: &Parts, trial: &mut Trial, known_flaky: &BTreeSet<String>) -> Result<()> {
+        let first = [&trial.after, &trial.before].map(|run| BTreeSet::from_iter(run.passed.iter().cloned()));
+        let changed = changed_tests(parts);
+        let is_changed = |name: &String| changed.iter().any(|own| test_cases::is_named(name, own));
+        let own_test = trial.recipe.own_test.as_ref().filter(|own| **own != trial.tests && trial.after.cpu >= QUICK);
+        let mut own_task = own_test.map(|tests| self.load(draft, parts, &trial.recipe, tests, trial.trial_seconds())).transpose()?;
+        draft.load(&trial.recipe, &trial.tests, trial.trial_seconds())?;
         let mut done = [1, 1];
         loop {
             let wanted = if trial.after.cpu < QUICK || !trial.flaky.is_empty() { MORE_ROUNDS } else { ROUNDS };
             let Some(side) = (0..2).find(|&side| done[side] < wanted[side]) else { break };
-            let again = self.run(draft, &trial.task, [Some(GOLD), None][side])?;
-            trial.flaky.extend([&after, &before][side] ^ &again.passed.into_iter().collect());
+            let passes = self.passes.lock().expect("no holder panics");
+            let is_steady = trial.kept.iter().all(|name| is_changed(name) || passes.get(name).is_some_and(|&it| it >= STEADY_PASSES));
+            drop(passes);
+            let narrow = own_task.as_ref().filter(|_| is_steady && (side == 0 || done[0] > 1));
+            let again = self.run(draft, narrow.unwrap_or(&trial.task), [Some(GOLD), None][side])?;
+            let passed = BTreeSet::from_iter(again.passed);
+            if narrow.is_some() && side == 0 && !trial.fixed.is_subset(&passed) {
+                own_task = None;
+                continue;
+            }
+            let is_compared = |name: &String| narrow.is_none() || passed.contains(name) || again.failed.contains(name);
+            trial.flaky.extend((&first[side] ^ &passed).into_iter().filter(is_compared));
             done[side] += 1;
         }
         trial.keep(Reason::Flaky, |name, flaky| !flaky.contains(name) && !known_flaky.contains(name))?;
@@ -111,7 +131,7 @@ impl<'a> Prover<'a> {
             whole = (recipe.near_test.is_none() || !is_over && !run.passed.is_empty()).then_some(run);
         }
         let tests = recipe.near_test.as_ref().filter(|_| whole.is_none()).unwrap_or(&recipe.test);
-        let is_whole_suite = whole.is_some();
+        
         let after = match whole {
             Some(run) => run,
             None => {
@@ -122,14 +142,14 @@ impl<'a> Prover<'a> {
         if after.passed.is_empty() {
             return Err(diagnose(&after, if after.failed.is_empty() { Reason::TestsDoNotRun } else { Reason::TestsFail }).into());
         }
-        // What a change fixes can be an endless loop.
-        let task = self.load(draft, parts, recipe, tests, (after.cpu.as_secs() * 10).max(2 * PROBE_SECONDS))?;
+        
+        let task = self.load(draft, parts, recipe, tests, seconds_after(&after))?;
         let before = self.run(draft, &task, None)?;
         let [fixed, kept] = sort_out(parts, &after, &before);
         if fixed.is_empty() {
             return Err(why_nothing_is_fixed(parts, &after).into());
         }
-        Ok(Trial { task, recipe: recipe.clone(), is_whole_suite, fixed, kept, flaky: BTreeSet::new(), after, before })
+        Ok(Trial { task, recipe: recipe.clone(), tests: tests.clone(), fixed, kept, flaky: BTreeSet::new(), after, before })
     }
 
     fn load(&self, draft: &mut Draft, parts: &Parts, recipe: &Recipe, tests: &str, seconds: u64) -> Result<Task> {
@@ -164,6 +184,8 @@ impl<'a> Prover<'a> {
         };
         let (_, run) = run_suites(task, self.sandbox, &case.work)?.remove(0);
         tracing::debug!(task = %task.id, passed = run.passed.len(), failed = run.failed.len(), cpu = ?run.cpu, doubt = run.doubt, "ran the tests");
+        let mut passes = self.passes.lock().expect("no holder panics");
+        run.passed.iter().for_each(|name| *passes.entry(name.clone()).or_default() += 1);
         self.sandbox.require_space().map(|()| run)
     }
 }
@@ -173,12 +195,21 @@ impl Trial {
         (self.after.cpu.as_secs() * HEADROOM).next_multiple_of(LEAST_SECONDS).max(LEAST_SECONDS)
     }
 
+    fn trial_seconds(&self) -> u64 {
+        seconds_after(&self.after)
+    }
+
     /// `is_sound` gets a test's name, and the flaky ones.
     fn keep(&mut self, reason: Reason, is_sound: impl Fn(&String, &BTreeSet<String>) -> bool) -> Result<(), Dropped> {
         let lost = Vec::from_iter(self.fixed.extract_if(.., |name| !is_sound(name, &self.flaky)));
         self.kept.retain(|name| is_sound(name, &self.flaky));
         if self.fixed.is_empty() { Err(reason.with(excerpt(&some_of(&lost)))) } else { Ok(()) }
     }
+}
+
+/// The budget for further runs. What a change fixes can be an endless loop.
+fn seconds_after(gold: &SuiteRun) -> u64 {
+    (gold.cpu.as_secs() * 10).max(2 * PROBE_SECONDS)
 }
 
 /// The tests that the change fixes, and those that pass without it too.

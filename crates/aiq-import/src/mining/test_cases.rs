@@ -77,7 +77,7 @@ impl TestCase {
 
     pub fn examples(&self, code: &Code, path: &str) -> Vec<Example> {
         static ASSERTS: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"(?i)assert|expect|validate|check|raises|require\.|should|\bt\.(error|fatal)"));
+            LazyLock::new(|| pattern(r"(?i)assert|(expect|validate\w*|check\w*|raises|warns)\(|require\.|\.should|\bt\.(error|fatal)"));
         let is_new = code.added.contains(&self.head) && code.is_all_added(&self.lines);
         let mut parts = Vec::new();
         self.changed_parts(code, self.lines.clone(), &mut parts);
@@ -92,7 +92,7 @@ impl TestCase {
                 true => code.text(std::mem::replace(&mut start, end)..end),
                 false => group.iter().map(|lines| code.text(lines.clone())).collect(),
             };
-            let heading = (!is_new).then(|| code.text(self.head..self.head + 1));
+            let heading = (!is_new).then(|| code.text(self.head..self.head + 1) + &" ".repeat(code.indent(self.head) + 4) + "…\n");
             Example { path: path.into(), test: Some(self.name.clone()), heading, lines, builds_on_earlier: is_new }
         };
         // One changed line of a short test says little without the others.

@@ -22,6 +22,8 @@ pub struct Grader<'a> {
     pub task: &'a Task,
     pub sandbox: &'a Sandbox,
     known: RefCell<HashMap<(Digest, String), Rc<Execution>>>,
+    /// Every run of a suite so far, by its workspace and its program.
+    rounds: RefCell<HashMap<(Digest, String), Vec<Rc<Execution>>>>,
     executions: Cell<usize>,
 }
 
@@ -34,7 +36,7 @@ pub struct Edit {
 
 impl<'a> Grader<'a> {
     pub fn new(task: &'a Task, sandbox: &'a Sandbox) -> Self {
-        Self { task, sandbox, known: RefCell::default(), executions: Cell::new(0) }
+        Self { task, sandbox, known: RefCell::default(), rounds: RefCell::default(), executions: Cell::new(0) }
     }
 
     pub fn executions(&self) -> usize {
@@ -101,8 +103,25 @@ impl<'a> Grader<'a> {
 
     pub fn execute(&self, program: Program, workspace: &Snapshot) -> Result<Rc<Execution>> {
         self.executions.update(|count| count + 1);
-        self.executor().run(program, workspace).map(Rc::new)
+        let execution = Rc::new(self.executor().run(program, workspace)?);
+        if matches!(program, Program::Tests(_)) {
+            self.rounds.borrow_mut().entry(round_key(program, workspace)).or_default().push(execution.clone());
+        }
+        Ok(execution)
     }
+
+    /// So many runs of a suite, with those that grading has made already.
+    pub fn rounds(&self, program: Program, workspace: &Snapshot, count: usize) -> Result<Vec<Rc<Execution>>> {
+        let mut rounds = self.rounds.borrow().get(&round_key(program, workspace)).cloned().unwrap_or_default();
+        while rounds.len() < count {
+            rounds.push(self.execute(program, workspace)?);
+        }
+        Ok(rounds)
+    }
+}
+
+fn round_key(program: Program, workspace: &Snapshot) -> (Digest, String) {
+    (Digest::of_json(workspace.tree()), program.key())
 }
 
 fn results(verdict: Verdict) -> Vec<CheckResult> {

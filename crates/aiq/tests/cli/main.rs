@@ -9,6 +9,7 @@ mod history;
 mod interop;
 mod manual;
 mod measure;
+mod mining;
 mod module_cycles;
 mod observer;
 mod official;

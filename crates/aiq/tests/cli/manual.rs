@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::gateway::web::Served;
+use crate::mining::fixture::Mine;
 use crate::runs::fixture::{self, ANSWER, files, path_with, wrapped};
 use crate::support::{Project, Ran, repository};
 
@@ -21,6 +22,9 @@ fn every_command_of_the_readme_works_in_order() {
     for line in
         blocks.flat_map(str::lines).map(|line| line.split(" #").next().unwrap().trim().replace("CONFIG", "A"))
     {
+        if line == "aiq init" {
+            let _ = fs::remove_file(project.path("aiq.toml"));
+        }
         let shell = |line: &str| {
             let mut command = wrapped(&["sh", "-c", line], &project.command(&[]));
             command.env("PATH", &path);
@@ -31,6 +35,12 @@ fn every_command_of_the_readme_works_in_order() {
                 Ran::of(Command::new("make").args(["--question", target]).current_dir(repository("")))
                     .exits(1),
             ),
+            ("aiq", mining) if mining.starts_with("init --repo") => {
+                let mine = Mine::quick();
+                mine.add("second", 2);
+                Ran::of(shell(&line).current_dir(&mine.repository)).exits(0);
+                project.write("aiq.toml", &edited);
+            }
             ("aiq", "serve") => drop(Served::start(&mut project.command(&["serve"])).web.get("local/runs")),
             _ => drop(Ran::of(&mut shell(&line)).exits(0)),
         }

@@ -35,12 +35,13 @@ pub fn recipes(project: &Project) -> Vec<Recipe> {
         let is_helper = ["fixtures", "helpers", ".test-d.", "config", "setup"].iter().any(|it| path.contains(it));
         Role::of(path) == Role::Test && Language::of(path) == Some(Language::JavaScript) && !is_helper
     };
-    let near = with_paths(&without_selection(&command), &project.near_tests(package, is_test));
+    let [own, near] = project.own_and_near_tests(package, is_test).map(|it| with_paths(&without_selection(&command), &it));
     let place = |command: &str| match package {
         "" => command.into(),
         _ => within(package, &format!(r#"PATH="$PWD/node_modules/.bin:$PATH" && {command}"#)),
     };
-    let plain = Recipe { test: place(&command), near_test: near.map(|it| place(&it)), runner: Some(runner), ..Recipe::default() };
+    let plain = Recipe { test: place(&command), near_test: near.map(|it| place(&it)), own_test: own.map(|it| place(&it)),
+runner: Some(runner), ..Recipe::default() };
     let manifests = project.manifests(root, &KINDS);
     let has_dependencies = manifests.iter().filter(|path| path.ends_with("package.json")).any(|path| {
         let text = project.files.text(path);
@@ -63,7 +64,7 @@ pub fn recipes(project: &Project) -> Vec<Recipe> {
         () => is_workspace(&root).then(|| manager.build_all.into()),
     };
     let after_build = |test: &String| build.as_ref().map_or(test.clone(), |it| format!("({}); {test}", within(root, it)));
-    let built = Recipe { test: after_build(&shared.test), near_test: shared.near_test.as_ref().map(after_build), ..shared.clone() };
+    let built = Recipe { test: after_build(&shared.test), near_test: shared.near_test.as_ref().map(after_build), own_test: shared.own_test.as_ref().map(after_build), ..shared.clone() };
     let install = manager.install.replace("npm ci", "npm install --legacy-peer-deps");
     let whole = Recipe { setup: Some(within(root, &install)), inputs: Vec::new(), ..built.clone() };
     vec![shared, built, whole]

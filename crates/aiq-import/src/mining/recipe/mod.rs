@@ -27,6 +27,8 @@ pub struct Recipe {
     pub test: String,
     /// It runs the tests near the change, for a suite that is too slow.
     pub near_test: Option<String>,
+    /// It runs only the changed test files, where those are fewer.
+    pub own_test: Option<String>,
     pub runner: Option<&'static str>,
     pub junit: Vec<&'static str>,
 }
@@ -61,7 +63,7 @@ pub fn recipes(parts: &Parts, installed_at: Timestamp, setup: Option<&str>, test
             recipe.inputs.clear();
         }
         if let Some(test) = test {
-            *recipe = Recipe { test: test.into(), near_test: None, runner: None, ..recipe.clone() };
+            *recipe = Recipe { test: test.into(), near_test: None, own_test: None, runner: None, ..recipe.clone() };
         }
     }
     let with_reports = recipes.first().map(|it| Recipe { junit: REPORTS.into(), ..it.clone() });
@@ -110,23 +112,25 @@ impl<'a> Project<'a> {
         self.files.paths().filter(is_own).map(Into::into).collect()
     }
 
-    /// From `folder`: the changed test files, those that name changed test data, and those named after changed source.
-    fn near_tests(&self, folder: &str, is_test: impl Fn(&str) -> bool) -> Vec<&'a str> {
+    /// From `folder`: the changed test files with those that name changed test data; and the same with those that are
+    /// named after changed source.
+    fn own_and_near_tests(&self, folder: &str, is_test: impl Fn(&str) -> bool) -> [Vec<&'a str>; 2] {
         let hidden = &self.parts.hidden;
         let data = hidden.paths().filter(|path| !is_test(path));
         let data = Vec::from_iter(data.flat_map(|path| [paths::stem(path), paths::name(paths::folder(path).trim_end_matches('/'))]));
         let data = Vec::from_iter(data.into_iter().filter(|it| !["", "test", "tests", "fixtures", "data"].contains(it)));
         let modules = BTreeSet::from_iter(self.parts.sources.iter().map(|file| paths::stem(&file.path).trim_matches('_')));
-        let is_near = |path: &&str| {
+        let is_own = |path: &str| {
             let text = self.files.text(path);
             let names = |name: &&str| ['"', '\'', '/'].iter().any(|mark| ['.', '/'].iter().any(|end| text.contains(&format!("{mark}{name}{end}"))));
-            hidden.has(path)
-                || modules.contains(paths::stem(path).trim_start_matches("test_").trim_end_matches("_test"))
-                || data.iter().any(names)
+            hidden.has(path) || data.iter().any(names)
         };
+        let is_namesake = |path: &str| modules.contains(paths::stem(path).trim_start_matches("test_").trim_end_matches("_test"));
         let all = BTreeSet::from_iter(self.files.paths().chain(hidden.paths()));
-        let near = all.into_iter().filter(|path| is_test(path)).filter(is_near);
-        near.filter_map(|path| path.strip_prefix(folder)).collect()
+        [false, true].map(|with_namesakes| {
+            let chosen = all.iter().filter(|path| is_test(path) && (is_own(path) || with_namesakes && is_namesake(path)));
+            chosen.filter_map(|path| path.strip_prefix(folder)).collect()
+        })
     }
 }
 

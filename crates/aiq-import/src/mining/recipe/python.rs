@@ -31,14 +31,15 @@ pub fn recipes(project: &Project) -> Vec<Recipe> {
         let name = paths::name(path);
         name.ends_with(".py") && (name.starts_with("test") || name.ends_with("_test.py")) && Role::of(path) == Role::Test
     };
-    let near = project.near_tests(package, is_test);
+    let [own, near] = project.own_and_near_tests(package, is_test);
     let recipe = |setup: Option<String>, inputs: &[String], test: &str, runner| Recipe {
         setup,
         inputs: inputs.into(),
         variables: variables.clone(),
         test: within(package, test),
         near_test: with_paths(test, &near).map(|it| within(package, &it)),
-        runner: Some(runner),
+        own_test: with_paths(test, &own).map(|it| within(package, &it)),
+runner: Some(runner),
         junit: Vec::new(),
     };
     let (test, runner) = match project.has(package, "manage.py") && !settings.contains("pytest") {
@@ -78,7 +79,7 @@ pub fn recipes(project: &Project) -> Vec<Recipe> {
     let discover = format!("{source}python3 -m unittest discover -s {}", quoted(folder.unwrap_or(".")));
     if !project.has(root, "uv.lock") && !project.has(root, "poetry.lock") {
         recipes.push(recipe(None, &[], &format!("{source}python3 -m pytest"), "pytest"));
-        recipes.push(Recipe { near_test: None, ..recipe(None, &[], &discover, "unittest") });
+        recipes.push(Recipe { near_test: None, own_test: None, ..recipe(None, &[], &discover, "unittest") });
     }
     recipes
 }

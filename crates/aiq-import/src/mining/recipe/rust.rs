@@ -34,6 +34,7 @@ done
             variables: [("CARGO_PROFILE_DEV_DEBUG", "0"), ("CARGO_INCREMENTAL", "0")].into(),
             test: within(root, &test),
             near_test: near_targets(project).map(|targets| within(root, &format!("{test} {targets}"))),
+            own_test: None,
             runner: Some("cargo"),
             junit: Vec::new(),
         }

@@ -1,0 +1,8 @@
+//! `aiq corpus mine`, on repositories that the tests make.
+
+pub mod fixture;
+mod histories;
+mod languages;
+mod obstacles;
+mod renewal;
+mod statements;
