@@ -28,12 +28,24 @@ pub fn export(entries: &[Cached], to: impl Write) -> io::Result<()> {
                 header.set_size(0);
                 let name = name.with_file_name(OsString::from_iter([DELETED.as_ref(), found.file_name()]));
                 archive.append_data(&mut header, name, io::empty())?;
+            } else if found.path_is_symlink() {
+                append_link(&mut archive, &name, &fs::read_link(found.path())?)?;
             } else {
                 archive.append_path_with_name(found.path(), name)?;
             }
         }
     }
     archive.into_inner()?.finish().map(drop)
+}
+
+/// With its target byte for byte. The library would tidy one such as `a/./b`, and so change the digest.
+fn append_link(archive: &mut tar::Builder<impl Write>, name: &Path, target: &Path) -> io::Result<()> {
+    archive.append_pax_extensions([("linkpath", target.as_os_str().as_encoded_bytes())])?;
+    let mut header = tar::Header::new_gnu();
+    header.set_entry_type(tar::EntryType::Symlink);
+    header.set_mode(0o777);
+    header.set_size(0);
+    archive.append_link(&mut header, name, "-")
 }
 
 /// Each one then comes before those of its recipe that were built here. None is added unless all are whole.

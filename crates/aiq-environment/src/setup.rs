@@ -193,9 +193,23 @@ impl Setup<'_> {
 
 /// A text keeps its place, and a cache can do without the file.
 fn remove_credentials(layer: &Path, secrets: &Secrets) -> Result<()> {
-    for (path, found) in folder_tree::files(layer).filter(|_| !secrets.is_empty()) {
+    if secrets.is_empty() {
+        return Ok(());
+    }
+    for found in WalkDir::new(layer).into_iter().flatten() {
+        let path = found.path().strip_prefix(layer).expect("the walk stays in it");
+        let names = [path, &found.path().read_link().unwrap_or_default()].map(|it| it.as_os_str().to_owned());
+        if names.iter().any(|name| secrets.occur_in(name.as_encoded_bytes())) {
+            return Err(EnvironmentError::CredentialLeft {
+                path: secrets.redact(&path.to_string_lossy()).into(),
+            }
+            .into());
+        }
+    }
+    for (path, found) in folder_tree::files(layer) {
         let file = found.path();
-        if !fs::File::open(file).and_then(|content| secrets.occur_in_stream(content)).at(file)? {
+        let is_plain = fs::File::open(file).and_then(|content| secrets.occur_in_stream(content)).at(file)?;
+        if !is_plain && !secrets.occur_packed_in(file).at(file)? {
             continue;
         }
         let text = fs::read_to_string(file).ok().filter(|text| !text.contains('\0'));

@@ -47,7 +47,8 @@ pub fn try_script(task: &Task, script: &str, case: &Case, sandbox: &Sandbox) -> 
 /// The tests that gold passes, which must be all, and the budget that follows from what it took.
 pub fn try_tests(task: &Task, sandbox: &Sandbox) -> Result<(Vec<String>, u64)> {
     let gold = Case::read(task, &task.folder.join(ACCEPTANCE).join("gold"), Coverage::Overlay, sandbox)?;
-    let (_, SuiteRun { passed, failed, doubt, log, cpu, .. }) = run_suites(task, sandbox, &gold.work)?.remove(0);
+    let (_, SuiteRun { passed, failed, doubt, log, cpu, .. }) =
+        run_suites(task, sandbox, &gold.work)?.remove(0);
     match doubt.or_else(|| Some(format!("the failure of {}", failed.first()?))) {
         Some(end) => Err(SkipReason::GoldFails { end, gist: gist(log) }.into()),
         None if passed.is_empty() => Err(SkipReason::NoTestRuns.into()),

@@ -118,7 +118,9 @@ impl Sandbox {
     /// The system's folders and the toolchains, none inside another. Parts of them may be hidden.
     pub fn readable_folders(&self) -> Vec<PathBuf> {
         let system = self.shared.backend.system_folders().iter().map(PathBuf::from);
-        let mut folders = Vec::from_iter(system.chain(self.shared.visibility.toolchains.clone()).filter_map(|it| it.canonicalize().ok()));
+        let mut folders = Vec::from_iter(
+            system.chain(self.shared.visibility.toolchains.clone()).filter_map(|it| it.canonicalize().ok()),
+        );
         folders.sort();
         folders.dedup_by(|inner, outer| inner.starts_with(outer));
         folders

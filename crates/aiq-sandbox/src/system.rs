@@ -12,6 +12,7 @@ use aiq_evidence::Limits;
 use fs_err as fs;
 use walkdir::WalkDir;
 
+use crate::environment::IMAGE_PATH;
 use crate::folder_tree::{self, below, is_folder, is_whiteout, make_whiteout, open_up};
 use crate::{Environment, RoomFolder};
 
@@ -68,6 +69,7 @@ impl System<'_> {
         let place = folder_tree::reach(&upper, workdir).ok_or(io::ErrorKind::NotADirectory)?;
         fs::rename(&workspace, place).and_then(|()| fs::create_dir(&workspace))?;
 
+        self.remove_stand_ins();
         let found =
             WalkDir::new(&upper).min_depth(1).into_iter().flatten().filter(|it| it.file_type().is_file());
         for found in Vec::from_iter(found) {
@@ -175,6 +177,24 @@ impl System<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whatever an answer has put on `PATH` under the name of one of the checks' own programs.
+    fn remove_stand_ins(&self) {
+        let environment = self.environment;
+        let Some(tools) = &environment.check_tools else { return };
+        let named =
+            environment.variables.iter().filter(|(name, _)| name == "PATH").map(|(_, value)| value.as_str());
+        let listed = named.chain([
+            environment.search_path.as_deref().unwrap_or(IMAGE_PATH),
+            "/root/.local/bin:/root/.cargo/bin",
+        ]);
+        let folders = listed.flat_map(|it| it.split(':')).filter_map(|it| it.strip_prefix('/'));
+        let folders = Vec::from_iter(folders.map(Path::new));
+        let installed = folders.iter().filter_map(|it| below(&tools.folder.join(UPPER), &it.join("any")));
+        for program in installed.flat_map(|it| fs::read_dir(it.with_file_name(""))).flatten().flatten() {
+            folders.iter().for_each(|folder| self.remove(&folder.join(program.file_name())));
+        }
     }
 
     /// The programs that were installed for the checks alone.

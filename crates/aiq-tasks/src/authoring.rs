@@ -56,7 +56,17 @@ pub fn run_suites<'a>(task: &'a Task, sandbox: &Sandbox, work: &Work) -> Result<
         let Execution { report, log, usage, .. } = executor.run(program, &work.for_tests(task, suite))?;
         let [passed, failed] =
             [Status::Passed, Status::Failed].map(|status| report.with(status).cloned().collect());
-        runs.push((check.id.as_str(), SuiteRun { passed, failed, messages: report.messages.into_values().collect(), doubt: report.doubt, log, cpu: usage.cpu }));
+        runs.push((
+            check.id.as_str(),
+            SuiteRun {
+                passed,
+                failed,
+                messages: report.messages.into_values().collect(),
+                doubt: report.doubt,
+                log,
+                cpu: usage.cpu,
+            },
+        ));
     }
     Ok(runs)
 }

@@ -16,7 +16,9 @@ pub enum TaskError {
     NoOneTask { folder: PathBuf, name: String, suggestion: String },
 
     #[error("{} lists the tasks of this corpus", file.display())]
-    #[diagnostic(help("take the task out of corpus.toml and move its folder yourself; a sealed corpus cannot change"))]
+    #[diagnostic(help(
+        "take the task out of corpus.toml and move its folder yourself; a sealed corpus cannot change"
+    ))]
     CorpusIsListed { file: PathBuf },
 
     #[error("{}", folder.display())]

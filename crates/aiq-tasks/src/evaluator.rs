@@ -10,10 +10,12 @@ use aiq_sandbox::{Sandbox, Snapshot};
 use miette::Result;
 
 use crate::check::reward::NoReward;
+use crate::check::tests::TestsCheck;
 use crate::check::{Check, Program, Subject};
 use crate::execution::{Ending, Execution, Executor, Usage};
 use crate::finding::{Finding, reward_of};
 use crate::matcher::Mismatch;
+use crate::test_suite::{Report, Status};
 use crate::work::Work;
 use crate::{Doubts, Task, TaskError, TaskScorer, Verdict};
 
@@ -158,6 +160,12 @@ impl Executor<'_> {
                     }
                     usage = usage.max(execution.usage);
                     for (index, check, mut finding) in found {
+                        if let Subject::Tests(tests) = &check.subject
+                            && let Some(report) = self.retried(tests, &execution.report, &workspace)?
+                        {
+                            finding =
+                                Finding::of_tests(tests.judge(&report, &*self.baseline(tests)?), &execution);
+                        }
                         if finding.outcome.is_err() {
                             self.doubt(check, &execution, &mut doubts);
                             if let Program::Tests(suite) = program
@@ -199,6 +207,23 @@ impl Executor<'_> {
             findings.insert(index, finding);
         }
         Ok((task.verdict(findings.into_values(), doubts, started), usage))
+    }
+
+    /// The report with each test that passes in a further run, if the check allows any and could gain by one.
+    fn retried(self, check: &TestsCheck, first: &Report, workspace: &Snapshot) -> Result<Option<Report>> {
+        let mut best: Option<Report> = None;
+        for _ in 0..check.retries {
+            if !check.nearly_holds(best.as_ref().unwrap_or(first), &*self.baseline(check)?) {
+                break;
+            }
+            let again = self.run(Program::Tests(&check.suite), workspace)?.report;
+            let best = best.get_or_insert_with(|| first.clone());
+            for name in again.with(Status::Passed) {
+                best.tests.insert(name.clone(), Status::Passed);
+                best.messages.remove(name);
+            }
+        }
+        Ok(best)
     }
 
     /// Of the checks that share this program.

@@ -15,12 +15,15 @@ pub const RETIRED: &str = "_retired";
 /// Retires these tasks, or with `is_undo` puts them back: all of them or none. A name can be the start of an id. Gives
 /// the ids.
 pub fn move_tasks(corpus: &Path, names: &[String], is_undo: bool) -> Result<Vec<String>> {
-    if let Some(file) = [MANIFEST, sealing::SEAL_FILE].map(|name| corpus.join(name)).into_iter().find(|it| it.exists()) {
+    if let Some(file) =
+        [MANIFEST, sealing::SEAL_FILE].map(|name| corpus.join(name)).into_iter().find(|it| it.exists())
+    {
         return Err(TaskError::CorpusIsListed { file }.into());
     }
     let retired = corpus.join(RETIRED);
     let [from, to] = if is_undo { [&retired, corpus] } else { [corpus, &retired] };
-    let entries = fs::read_dir(from).into_iter().flatten().flatten().filter(|it| it.path().join(DEFINITION).exists());
+    let entries =
+        fs::read_dir(from).into_iter().flatten().flatten().filter(|it| it.path().join(DEFINITION).exists());
     let known = Vec::from_iter(entries.filter_map(|it| it.file_name().into_string().ok()));
     let known = Vec::from_iter(known.iter().map(String::as_str));
     let mut ids = Vec::new();
@@ -30,7 +33,9 @@ pub fn move_tasks(corpus: &Path, names: &[String], is_undo: bool) -> Result<Vec<
             [only] if !name.is_empty() => only,
             _ => {
                 let suggestion = toml_file::suggestion(name, &known);
-                return Err(TaskError::NoOneTask { folder: from.into(), name: name.into(), suggestion }.into());
+                return Err(
+                    TaskError::NoOneTask { folder: from.into(), name: name.into(), suggestion }.into()
+                );
             }
         };
         aiq_files::new_folder::require_vacant(&to.join(id))?;

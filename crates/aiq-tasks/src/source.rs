@@ -29,7 +29,8 @@ pub enum StatementOrigin {
 }
 
 impl StatementOrigin {
-    const NAMES: [(&str, Self); 3] = [("message", Self::Message), ("examples", Self::Examples), ("model", Self::Model)];
+    const NAMES: [(&str, Self); 3] =
+        [("message", Self::Message), ("examples", Self::Examples), ("model", Self::Model)];
 
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize].0

@@ -59,7 +59,8 @@ pub fn drop_uses(parts: &mut Parts, private: &BTreeSet<String>) -> BTreeSet<Stri
 
 /// Gold as someone else might have named it. A test that fails on this binds a private name.
 pub fn renamed(gold: &Tree, names: &BTreeSet<String>) -> Tree {
-    let any = pattern(&format!(r"\b({})\b", Vec::from_iter(names.iter().map(|it| regex::escape(it))).join("|")));
+    let any =
+        pattern(&format!(r"\b({})\b", Vec::from_iter(names.iter().map(|it| regex::escape(it))).join("|")));
     let rename = |text: &str| any.replace_all(text, "${1}_renamed").into_owned();
     let mut other = Tree::default();
     for (path, file) in &gold.files {
@@ -77,7 +78,9 @@ impl Disclosure {
     pub fn of(parts: &Parts, private: &BTreeSet<String>) -> Self {
         let in_tests = String::from_iter(parts.tests.iter().map(added_text));
         let codes = parts.tests.iter().flat_map(|file| &file.code);
-        let whole_tests = String::from_iter(codes.flat_map(|code| test_cases::changed(code).into_iter().filter_map(|it| it.whole(code))));
+        let whole_tests = String::from_iter(
+            codes.flat_map(|code| test_cases::changed(code).into_iter().filter_map(|it| it.whole(code))),
+        );
         let mut used = BTreeSet::from_iter(words(&in_tests).chain(words(&whole_tests)));
         used.retain(|word| !private.contains(*word));
         let mut disclosure = Self::default();
@@ -89,15 +92,20 @@ impl Disclosure {
                 disclosure.signatures.push((file.path.clone(), signatures));
             }
         }
-        let told = String::from_iter(disclosure.signatures.iter().flat_map(|(_, own)| own).map(|it| format!("{it}\n")));
+        let told = String::from_iter(
+            disclosure.signatures.iter().flat_map(|(_, own)| own).map(|it| format!("{it}\n")),
+        );
         let mut known = parts.known_words();
         known.extend(words(&told).chain(parts.tests.iter().flat_map(|file| words(&file.before))));
         let codes = || parts.sources.iter().flat_map(|file| &file.code);
         let brought = BTreeSet::from_iter(codes().flat_map(Code::added_code).flat_map(words));
-        let is_name = |word: &&str| !known.contains(word) && used.contains(word) && is_member(&in_tests, word);
+        let is_name =
+            |word: &&str| !known.contains(word) && used.contains(word) && is_member(&in_tests, word);
         disclosure.names = brought.into_iter().filter(is_name).map(Into::into).collect();
         disclosure.literals = literals(parts, &in_tests);
-        disclosure.literals.retain(|text| !words(text).any(|word| private.contains(word)) && !told.contains(text));
+        disclosure
+            .literals
+            .retain(|text| !words(text).any(|word| private.contains(word)) && !told.contains(text));
         disclosure.literals.truncate(MOST_LITERALS);
         disclosure
     }
@@ -105,7 +113,10 @@ impl Disclosure {
 
 fn added_text(file: &ChangedFile) -> String {
     let lines = Vec::from_iter(file.after.lines());
-    let added = file.code.as_ref().map_or_else(|| super::code::added_lines(&file.before, &file.after), |it| it.added.clone());
+    let added = file
+        .code
+        .as_ref()
+        .map_or_else(|| super::code::added_lines(&file.before, &file.after), |it| it.added.clone());
     let is_code = |line: &usize| file.code.as_ref().is_none_or(|code| code.has_added(&(*line..line + 1)));
     added.into_iter().filter(is_code).map(|line| format!("{}\n", lines[line])).collect()
 }
@@ -115,25 +126,34 @@ fn signatures(file: &ChangedFile, used: &BTreeSet<&str>, private: &BTreeSet<Stri
     let earlier = definitions::of(&Code::new(code.language, &file.before));
     let is_needed = |it: &Definition| {
         let name = match &it.owner {
-            Some(owner) if CONSTRUCTORS.contains(&&*it.name) => words(owner).skip_while(|word| *word != "class").nth(1),
-            _ => Some(it.name.as_str()),
+            Some(owner) if CONSTRUCTORS.contains(&&*it.name) => class_name(owner),
+            _ => &it.name,
         };
-        let is_same_owner = |old: &&Definition| old.owner.as_deref().map(first_name) == it.owner.as_deref().map(first_name);
+        let is_same_owner =
+            |old: &&Definition| old.owner.as_deref().map(class_name) == it.owner.as_deref().map(class_name);
         let versions = Vec::from_iter(earlier.iter().filter(|old| old.name == it.name).filter(is_same_owner));
         let differs_for_callers = |old: &&Definition| {
             let old_words = BTreeSet::from_iter(words(&old.signature));
             old.signature != it.signature
                 && (code.language.is_compiled() && types(&old.signature) != types(&it.signature)
                     || old.signature.matches(',').count() != it.signature.matches(',').count()
-                    || !code.language.is_compiled() && words(&it.signature).any(|word| !old_words.contains(word) && used.contains(word)))
+                    || !code.language.is_compiled()
+                        && words(&it.signature).any(|word| !old_words.contains(word) && used.contains(word)))
         };
         let is_in_private = it.owner.iter().flat_map(|owner| words(owner)).any(|word| private.contains(word));
-        !is_in_private && name.is_some_and(|name| used.contains(name)) && versions.iter().all(differs_for_callers)
+        !is_in_private && used.contains(name) && versions.iter().all(differs_for_callers)
     };
-    let shown = |it: Definition| it.owner.map_or(it.signature.clone(), |owner| format!("{owner}: {}", it.signature));
-    let mut found = Vec::from_iter(definitions::of(code).into_iter().filter(is_needed).map(shown));
-    found.dedup();
-    found
+    let needed = Vec::from_iter(definitions::of(code).into_iter().filter(is_needed));
+    let mut lines: Vec<String> = Vec::new();
+    for members in needed.chunk_by(|a, b| a.owner == b.owner) {
+        let owner = members[0].owner.as_ref();
+        lines.extend(owner.cloned());
+        lines.extend(
+            members.iter().map(|it| format!("{}{}", if owner.is_some() { "    " } else { "" }, it.signature)),
+        );
+    }
+    lines.dedup();
+    lines
 }
 
 /// A Rust or Go signature without the names of its parameters.
@@ -142,9 +162,12 @@ fn types(signature: &str) -> String {
     NAME.replace_all(signature, "$1").into()
 }
 
-/// Of a class's signature, the part before its bases.
-fn first_name(owner: &str) -> &str {
-    owner.split(['(', ':']).next().unwrap_or(owner).split(" extends ").next().unwrap_or(owner)
+/// Any other owner is known by its whole signature.
+fn class_name(owner: &str) -> &str {
+    words(owner)
+        .skip_while(|word| !["class", "interface", "struct", "trait", "enum"].contains(word))
+        .nth(1)
+        .unwrap_or(owner)
 }
 
 /// Whether the tests use the word as a member, a keyword or a key, and not as a variable of their own.
@@ -156,32 +179,46 @@ fn is_member(in_tests: &str, word: &str) -> bool {
 
 /// The fix's new texts, of which the tests hold a telling part.
 fn literals(parts: &Parts, in_tests: &str) -> Vec<String> {
-    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$?\{[^{}]*\}|%(\(\w+\))?[-+#\d.]*[a-z]|\\[nrt]"));
-    let plain = |text: &str| format!(" {} ", Vec::from_iter(words(&PLACEHOLDER.replace_all(text, " "))).join(" "));
+    static PLACEHOLDER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\$?\{[^{}]*\}|%(\(\w+\))?[-+#\d.]*[a-z]|\\[nrt]"));
+    let plain =
+        |text: &str| format!(" {} ", Vec::from_iter(words(&PLACEHOLDER.replace_all(text, " "))).join(" "));
     let of_tests = Vec::from_iter(parts.tests.iter().flat_map(|file| match &file.code {
         Some(code) => Vec::from_iter(code.added_literals().map(String::from)),
         None => vec![added_text(file)],
     }));
     let plain_tests = Vec::from_iter(of_tests.iter().map(|text| plain(text)));
+    let plain_code = format!(" {} ", Vec::from_iter(words(in_tests)).join(" "));
     let is_bound = |literal: &str| {
         let own = plain(literal);
         let own_words = Vec::from_iter(words(&own));
         let runs = own_words.windows(TELLING_WORDS).map(|run| format!(" {} ", run.join(" ")));
         let wholes = PLACEHOLDER.split(literal).map(plain).filter(|part| part.trim().len() >= 3);
         let is_mark = own_words.is_empty() && PLACEHOLDER.replace_all(literal, "").trim().len() >= 2;
-        runs.chain(wholes).any(|part| plain_tests.iter().any(|test| test.contains(&part)))
-            || plain_tests.iter().any(|test| test.trim().len() >= 5 && own_words.len() >= TELLING_WORDS && own.contains(test))
+        // A pattern need not be a literal, as JavaScript's are not.
+        let is_held = |part: String| {
+            plain_tests.iter().any(|test| test.contains(&part))
+                || part.trim().contains(' ') && plain_code.contains(&part)
+        };
+        runs.chain(wholes).any(is_held)
+            || plain_tests
+                .iter()
+                .any(|test| test.trim().len() >= 5 && own_words.len() >= TELLING_WORDS && own.contains(test))
             || is_mark && in_tests.contains(literal) && of_tests.iter().any(|test| test.contains(literal))
     };
     let fixed_part = |text: &str| squeezed(&PLACEHOLDER.replace_all(text, " "));
     let mut found = Vec::new();
     for (file, code) in parts.sources.iter().filter_map(|file| Some((file, file.code.as_ref()?))) {
         let is_import = |text: &str| code.lines.iter().any(|line| line.contains(text) && is_import(line));
-        let earlier = BTreeSet::from_iter(Code::new(code.language, &file.before).literals.iter().map(|(_, text)| fixed_part(text)));
+        let earlier = BTreeSet::from_iter(
+            Code::new(code.language, &file.before).literals.iter().map(|(_, text)| fixed_part(text)),
+        );
         let is_new = |text: &&str| text.len() <= LONGEST_LITERAL && !earlier.contains(&fixed_part(text));
         // An expression inside a text is code, and stays hidden.
         let shown = |text: &str| squeezed(&pattern(r"\$?\{[^{}]*[(\[ ][^{}]*\}").replace_all(text, "{…}"));
-        found.extend(code.added_literals().filter(is_new).filter(|it| is_bound(it) && !is_import(it)).map(shown));
+        found.extend(
+            code.added_literals().filter(is_new).filter(|it| is_bound(it) && !is_import(it)).map(shown),
+        );
     }
     let mut seen = BTreeSet::new();
     found.retain(|text| seen.insert(text.clone()));
@@ -189,6 +226,7 @@ fn literals(parts: &Parts, in_tests: &str) -> Vec<String> {
 }
 
 fn is_import(line: &str) -> bool {
-    static IMPORT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\s*import\b|\bfrom ['"]|\brequire\(|^\t(\w+ )?"\S+"$"#));
+    static IMPORT: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"^\s*import\b|\bfrom ['"]|\brequire\(|^\t(\w+ )?"\S+"$"#));
     IMPORT.is_match(line)
 }

@@ -28,7 +28,8 @@ impl Code {
         let mut bare = String::with_capacity(text.len());
         let mut literals = Vec::new();
         let mut line = 0;
-        let blank = |text: &str| String::from_iter(text.bytes().map(|it| if it == b'\n' { '\n' } else { ' ' }));
+        let blank =
+            |text: &str| String::from_iter(text.bytes().map(|it| if it == b'\n' { '\n' } else { ' ' }));
         for found in comments_and_texts(language).find_iter(text) {
             let between = &text[bare.len()..found.start()];
             line += between.matches('\n').count();
@@ -39,8 +40,15 @@ impl Code {
             if own.starts_with(['#', '/']) || is_docstring {
                 bare += &blank(own);
             } else {
-                let quotes = if is_triple { 3 } else if own.starts_with("r#") { 2 } else { 1 };
-                let inside = own[quotes..own.len() - quotes].trim_start_matches(|it| it == '"' && quotes == 2);
+                let quotes = if is_triple {
+                    3
+                } else if own.starts_with("r#") {
+                    2
+                } else {
+                    1
+                };
+                let inside =
+                    own[quotes..own.len() - quotes].trim_start_matches(|it| it == '"' && quotes == 2);
                 literals.push((line, inside.into()));
                 // As brackets, so that a text of several lines is part of one statement.
                 bare += &format!("({})", blank(&own[1..own.len() - 1]));
@@ -48,7 +56,8 @@ impl Code {
             line += own.matches('\n').count();
         }
         bare += &text[bare.len()..];
-        let split = |text: &str| Vec::from_iter(text.split_inclusive('\n').map(|it| it.trim_end().to_owned()));
+        let split =
+            |text: &str| Vec::from_iter(text.split_inclusive('\n').map(|it| it.trim_end().to_owned()));
         Self { language, lines: split(text), bare: split(&bare), literals, added: BTreeSet::new() }
     }
 
@@ -57,7 +66,9 @@ impl Code {
     }
 
     pub fn has_added(&self, lines: &Range<usize>) -> bool {
-        self.added.range(lines.clone()).any(|&line| !self.bare[line].trim().is_empty() || self.is_in_text(line))
+        self.added
+            .range(lines.clone())
+            .any(|&line| !self.bare[line].trim().is_empty() || self.is_in_text(line))
     }
 
     pub fn is_all_added(&self, lines: &Range<usize>) -> bool {
@@ -70,7 +81,9 @@ impl Code {
     }
 
     pub fn added_literals(&self) -> impl Iterator<Item = &str> {
-        let is_added = |(line, text): &&(usize, String)| self.added.range(line..=&(line + text.matches('\n').count())).next().is_some();
+        let is_added = |(line, text): &&(usize, String)| {
+            self.added.range(line..=&(line + text.matches('\n').count())).next().is_some()
+        };
         self.literals.iter().filter(is_added).map(|(_, text)| text.as_str())
     }
 
@@ -86,7 +99,9 @@ impl Code {
             let bare = &self.bare[line];
             let is_brace = bare.trim() == "{" || bare.trim() == "where";
             match found.last_mut() {
-                Some(open) if depth > 0 || is_brace || self.indent(line) > self.indent(open.start) => open.end = line + 1,
+                Some(open) if depth > 0 || is_brace || self.indent(line) > self.indent(open.start) => {
+                    open.end = line + 1
+                }
                 _ => found.push(line..line + 1),
             }
             for symbol in bare.bytes() {
@@ -120,14 +135,21 @@ impl Code {
     }
 
     fn is_in_text(&self, line: usize) -> bool {
-        self.literals.iter().any(|(start, text)| (*start..=start + text.matches('\n').count()).contains(&line))
+        self.literals
+            .iter()
+            .any(|(start, text)| (*start..=start + text.matches('\n').count()).contains(&line))
     }
 }
 
 pub fn added_lines(before: &str, after: &str) -> BTreeSet<usize> {
-    let [before, after] = [before, after].map(|text| Vec::from_iter(text.split_inclusive('\n').map(str::trim_end)));
+    let [before, after] =
+        [before, after].map(|text| Vec::from_iter(text.split_inclusive('\n').map(str::trim_end)));
     let difference = TextDiff::configure().timeout(Duration::from_secs(20)).diff_slices(&before, &after);
-    difference.iter_all_changes().filter(|it| it.tag() == ChangeTag::Insert).filter_map(|it| it.new_index()).collect()
+    difference
+        .iter_all_changes()
+        .filter(|it| it.tag() == ChangeTag::Insert)
+        .filter_map(|it| it.new_index())
+        .collect()
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -34,7 +34,8 @@ pub fn of(code: &Code) -> Vec<Definition> {
 }
 
 fn collect(code: &Code, within: Range<usize>, owner: Option<&str>, found: &mut Vec<Definition>) {
-    static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(?:self|this)\.(\w+)\s*(:[^=]+)?=[^=]"));
+    static ATTRIBUTE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^\s*(?:self|this)\.(\w+)\s*(:[^=]+)?=[^=]"));
     let Patterns { container, function, value } = patterns(code.language);
     for (lines, head) in code.declarations(within) {
         let bare = code.bare[head].trim();
@@ -52,7 +53,14 @@ fn collect(code: &Code, within: Range<usize>, owner: Option<&str>, found: &mut V
             collect(code, head + 1..lines.end, Some(&signature), found);
         } else if let Some(name) = named(function) {
             let is_property = code.bare[lines.start].trim() == "@property";
-            define(name, format!("{}{}", if is_property { "@property " } else { "" }, signature(code, head..lines.end)));
+            define(
+                name,
+                format!(
+                    "{}{}",
+                    if is_property { "@property " } else { "" },
+                    signature(code, head..lines.end)
+                ),
+            );
             let attributes = code.bare[lines].iter().filter_map(|line| ATTRIBUTE.captures(line));
             attributes.filter(|_| !code.language.is_compiled()).for_each(|it| define(&it[1], it[1].into()));
         } else if let Some(name) = named(value) {
@@ -80,7 +88,8 @@ fn signature(code: &Code, lines: Range<usize>) -> String {
                 text += &code.lines[line][..at];
                 break 'lines;
             }
-            depth = (depth + usize::from("([{".contains(symbol))).saturating_sub(usize::from(")]}".contains(symbol)));
+            depth = (depth + usize::from("([{".contains(symbol)))
+                .saturating_sub(usize::from(")]}".contains(symbol)));
         }
         text += &code.lines[line][..bare.len()];
         text.push(' ');
@@ -96,7 +105,9 @@ fn is_private(language: Language, name: &str, head: &str, owner: Option<&str>) -
     match language {
         Language::Go => !name.starts_with(char::is_uppercase),
         Language::Rust => {
-            !head.starts_with("pub ") && !head.starts_with("macro_rules") && !owner_is(&["trait", "for", "enum"])
+            !head.starts_with("pub ")
+                && !head.starts_with("macro_rules")
+                && !owner_is(&["trait", "for", "enum"])
         }
         _ => name.starts_with('_') && !name.ends_with("__") || words(head).any(|word| word == "private"),
     }
@@ -170,7 +181,10 @@ mod tests {
             ),
         ] {
             let shown = |it: Definition| format!("{}{}", if it.is_private { "-" } else { "" }, it.signature);
-            assert_eq!(Vec::from_iter(of(&Code::new(language, text)).into_iter().map(shown)).join("|"), expected);
+            assert_eq!(
+                Vec::from_iter(of(&Code::new(language, text)).into_iter().map(shown)).join("|"),
+                expected
+            );
         }
     }
 }

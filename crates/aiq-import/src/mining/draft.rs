@@ -23,6 +23,9 @@ pub const RENAMED: &str = "alternate_correct";
 /// The tests that must come to pass, and those that must keep passing.
 pub const LISTS: [&str; 2] = ["expected/fixed.txt", "expected/kept.txt"];
 
+/// Among thousands of tests, some fail too seldom for mining to see it.
+const RETRIES: u32 = 2;
+
 /// `task.toml`, in the order in which it is written.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Definition {
@@ -58,6 +61,7 @@ struct Check {
     partial: Option<bool>,
     gate: Option<bool>,
     weight: Option<u32>,
+    retries: Option<u32>,
 }
 
 pub struct Draft {
@@ -69,7 +73,15 @@ pub struct Draft {
 
 impl Definition {
     pub fn new(title: String, domain: String, level: usize, source: Source) -> Self {
-        Self { title, domain, level, source, environment: None, budget: Budget { cpu_seconds: 0 }, check: Vec::new() }
+        Self {
+            title,
+            domain,
+            level,
+            source,
+            environment: None,
+            budget: Budget { cpu_seconds: 0 },
+            check: Vec::new(),
+        }
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
@@ -90,8 +102,15 @@ impl Draft {
         folder_tree::remove(&folder);
         parts.workspace.write(&folder.join(WORKSPACE))?;
         parts.hidden.write(&folder.join("hidden"))?;
-        let append = |copy: &str| Some(format!("cat {} >> {}\n", quoted(copy), quoted(&format!("./{}", copy.strip_prefix(unit_tests::FOLDER)?))));
-        let draft = Self { folder, definition, preparation: parts.hidden.paths().filter_map(append).collect() };
+        let append = |copy: &str| {
+            Some(format!(
+                "cat {} >> {}\n",
+                quoted(copy),
+                quoted(&format!("./{}", copy.strip_prefix(unit_tests::FOLDER)?))
+            ))
+        };
+        let draft =
+            Self { folder, definition, preparation: parts.hidden.paths().filter_map(append).collect() };
         draft.add_case(GOLD, &parts.gold, &parts.deleted)?;
         new_folder::write(&draft.folder, [(PROMPT, "-"), (LISTS[0], "-"), (LISTS[1], "-")])?;
         Ok(draft)
@@ -121,11 +140,12 @@ impl Draft {
     pub fn load(&mut self, recipe: &Recipe, tests: &str, cpu_seconds: u64) -> Result<Task> {
         let some = |texts: Vec<String>| (!texts.is_empty()).then_some(texts);
         let variables = recipe.variables.iter().map(|(name, value)| (name.to_string(), value.to_string()));
-        self.definition.environment = (recipe.setup.is_some() || !recipe.variables.is_empty()).then(|| Environment {
-            setup: recipe.setup.clone(),
-            inputs: some(recipe.inputs.iter().map(|path| globset::escape(path)).collect()),
-            variables: Some(BTreeMap::from_iter(variables)).filter(|it| !it.is_empty()),
-        });
+        self.definition.environment =
+            (recipe.setup.is_some() || !recipe.variables.is_empty()).then(|| Environment {
+                setup: recipe.setup.clone(),
+                inputs: some(recipe.inputs.iter().map(|path| globset::escape(path)).collect()),
+                variables: Some(BTreeMap::from_iter(variables)).filter(|it| !it.is_empty()),
+            });
         let check = |id: &str, list: &str| Check {
             id: id.into(),
             tests: format!("{}{tests}", self.preparation),
@@ -136,7 +156,12 @@ impl Draft {
         };
         self.definition.check = vec![
             Check { partial: Some(true), ..check("fixed", LISTS[0]) },
-            Check { gate: Some(true), weight: Some(0), ..check("nothing-broken", LISTS[1]) },
+            Check {
+                gate: Some(true),
+                weight: Some(0),
+                retries: Some(RETRIES),
+                ..check("nothing-broken", LISTS[1])
+            },
         ];
         self.definition.budget.cpu_seconds = cpu_seconds;
         self.definition.write(&self.folder)?;
@@ -150,13 +175,16 @@ impl Draft {
 }
 
 pub fn read_lists(folder: &Path) -> [BTreeSet<String>; 2] {
-    LISTS.map(|name| fs::read_to_string(folder.join(name)).unwrap_or_default().lines().map(String::from).collect())
+    LISTS.map(|name| {
+        fs::read_to_string(folder.join(name)).unwrap_or_default().lines().map(String::from).collect()
+    })
 }
 
 /// With no test to keep passing, the task has no gate.
 pub fn write_lists(folder: &Path, definition: &mut Definition, lists: [&BTreeSet<String>; 2]) -> Result<()> {
     for (name, tests) in LISTS.into_iter().zip(lists) {
-        fs::write(folder.join(name), String::from_iter(tests.iter().map(|it| format!("{it}\n")))).or_report()?;
+        fs::write(folder.join(name), String::from_iter(tests.iter().map(|it| format!("{it}\n"))))
+            .or_report()?;
     }
     if lists[1].is_empty() {
         definition.drop_gate();

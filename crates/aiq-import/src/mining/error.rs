@@ -42,7 +42,9 @@ pub enum MiningError {
     BadLedger { file: PathBuf, source: serde_json::Error },
 
     #[error("every sandbox can read {}, and so every fix", .0.display())]
-    #[diagnostic(help("move it out of the system's folders, or name it in AIQ_CONCEAL, here and for each run"))]
+    #[diagnostic(help(
+        "move it out of the system's folders, or name it in AIQ_CONCEAL, here and for each run"
+    ))]
     RepositoryVisible(PathBuf),
 
     #[error("the writer's provider would see what look like secrets: {0}")]
@@ -96,11 +98,15 @@ impl Reason {
         Some(match self {
             Self::UnknownProject => "give --setup and --test",
             Self::SetupFails => "install what it lacks, or give --setup",
-            Self::NeedsService => "give a --test that starts the server on 127.0.0.1, or leaves those tests out",
+            Self::NeedsService => {
+                "give a --test that starts the server on 127.0.0.1, or leaves those tests out"
+            }
             Self::TestsDoNotRun => "give --test; any runner can write JUnit XML into $AIQ_RESULTS",
             Self::TestsFail => "give --setup or --test, if they should pass",
             Self::ThinMessage => "--writer has an agent write the statement",
-            Self::FixIsReadable => "take that copy off PATH or name it in AIQ_CONCEAL; or pin the dependency in --setup",
+            Self::FixIsReadable => {
+                "take that copy off PATH or name it in AIQ_CONCEAL; or pin the dependency in --setup"
+            }
             _ => return None,
         })
     }

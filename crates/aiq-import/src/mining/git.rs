@@ -127,7 +127,11 @@ impl Repository {
             let [mode, _, id, bytes] = Vec::from_iter(facts.split_whitespace())[..] else { return None };
             Some(Listed { path: path.into(), mode: mode.into(), id: id.into(), bytes: bytes.parse().ok() })
         };
-        Ok(self.text(["ls-tree", "-r", "-z", "-l", "--full-tree", commit])?.split('\0').filter_map(entry).collect())
+        Ok(self
+            .text(["ls-tree", "-r", "-z", "-l", "--full-tree", commit])?
+            .split('\0')
+            .filter_map(entry)
+            .collect())
     }
 
     /// As they are stored, with no filter applied. A name is an id, or `COMMIT:PATH`.

@@ -45,7 +45,9 @@ impl Change {
     /// Whether `next`, which follows it directly, is the same piece of work.
     fn goes_on_in(&self, next: &Self) -> bool {
         static FOLLOW_UP: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(r"(?i)^(fixup!|squash!|amend!|follow[- ]?up|address(ed)? (the )?(review|comments|feedback))")
+            pattern(
+                r"(?i)^(fixup!|squash!|amend!|follow[- ]?up|address(ed)? (the )?(review|comments|feedback))",
+            )
         });
         let ([.., own], [other]) = (&self.commits[..], &next.commits[..]) else { return false };
         let is_close = self.commits.iter().chain([other]).all(|it| it.parents.len() == 1)
@@ -53,7 +55,8 @@ impl Change {
             && own.author == other.author
             && other.time.duration_since(own.time).abs() <= RUN_GAP
             && self.commits.len() < MOST_COMMITS;
-        let shares_source = next.paths(Role::Source).any(|path| self.paths(Role::Source).any(|it| it == path));
+        let shares_source =
+            next.paths(Role::Source).any(|path| self.paths(Role::Source).any(|it| it == path));
         is_close
             && match [self, next].map(|it| (it.touches_source, it.touches_tests)) {
                 [(true, false), (false, true)] | [(false, true), (true, false)] => true,
@@ -111,7 +114,9 @@ impl<'a> History<'a> {
     fn merge(&mut self, merge: &Commit) -> Result<Option<Change>> {
         static SQUASHED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\(#\d+\)$"));
         static OF_LONG_LIVED: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(r"^Merge (remote-tracking )?branch '(\S+/)?(main|master|stable|develop|release\S*|v?\d[\d.x]*)'")
+            pattern(
+                r"^Merge (remote-tracking )?branch '(\S+/)?(main|master|stable|develop|release\S*|v?\d[\d.x]*)'",
+            )
         });
         let [parent, merged] = [&merge.parents[0], &merge.parents[1]];
         let branch = self.repository.log(&[merged.clone(), format!("^{parent}"), "--".into()])?;
@@ -138,8 +143,8 @@ impl<'a> History<'a> {
             touches_source: false,
             touches_tests: false,
         };
-        let touches = |role| change.paths(role).any(|path| path.starts_with(&repository.part));
-        let [touches_source, mut touches_tests] = [Role::Source, Role::Test].map(touches);
+        let touches_source = change.paths(Role::Source).any(|path| path.starts_with(&repository.part));
+        let mut touches_tests = change.paths(Role::Test).next().is_some();
         for path in change.paths(Role::Source).filter(|path| path.ends_with(".rs")) {
             if !touches_tests {
                 let names = [parent, &last.id].map(|commit| format!("{commit}:{path}"));

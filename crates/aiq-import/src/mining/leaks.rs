@@ -33,13 +33,15 @@ impl Namesakes {
     pub fn giving_away(&self, parts: &Parts, is_readable: impl Fn(&Path) -> bool) -> Option<PathBuf> {
         let named = |name: &str| self.0.get(name).into_iter().flatten().filter(|path| is_readable(path));
         let copy = parts.sources.iter().find_map(|file| {
-            named(paths::name(&file.path)).find(|path| fs::read_to_string(path).is_ok_and(|text| holds_fix(&text, file)))
+            named(paths::name(&file.path))
+                .find(|path| fs::read_to_string(path).is_ok_and(|text| holds_fix(&text, file)))
         });
         let manifests = parts.workspace.paths().filter(|path| paths::name(path) == "Cargo.toml");
         let own = Vec::from_iter(manifests.filter_map(|path| release(parts.workspace.text(path))));
         let is_later = |manifest: &&PathBuf| {
             let other = fs::read_to_string(manifest.with_extension("")).ok().and_then(|text| release(&text));
-            other.is_some_and(|other| own.iter().any(|(name, version)| *name == other.0 && *version < other.1))
+            other
+                .is_some_and(|other| own.iter().any(|(name, version)| *name == other.0 && *version < other.1))
         };
         copy.cloned().or_else(|| Some(named("Cargo.toml.orig").find(is_later)?.parent()?.into()))
     }
@@ -47,8 +49,9 @@ impl Namesakes {
 
 /// Whether the text is a version of that file, with a fair share of the lines that the fix adds.
 fn holds_fix(text: &str, file: &ChangedFile) -> bool {
-    let [other, before, after] = [text, &file.before, &file.after]
-        .map(|text| BTreeSet::from_iter(text.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_TELLING)));
+    let [other, before, after] = [text, &file.before, &file.after].map(|text| {
+        BTreeSet::from_iter(text.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_TELLING))
+    });
     let added = &after - &before;
     let [shared, fixed] = [&after, &added].map(|lines| lines.intersection(&other).count());
     shared * 5 >= after.len() * 2 && fixed * 3 >= added.len().max(1)

@@ -56,7 +56,9 @@ impl Ledger {
     pub fn open(out: &Path) -> Result<(Self, fs::File)> {
         let file = out.join(FILE);
         if !file.exists() {
-            new_folder::create(out, |staging| new_folder::write(staging, [(FILE, "{}"), (".gitignore", "*\n")]))?;
+            new_folder::create(out, |staging| {
+                new_folder::write(staging, [(FILE, "{}"), (".gitignore", "*\n")])
+            })?;
         }
         let lock = fs::File::open(out).or_report()?;
         lock.try_lock().map_err(|_| MiningError::InUse(out.into()))?;
@@ -73,7 +75,10 @@ impl Ledger {
     }
 
     pub fn drop_task(&mut self, task: &TaskId, dropped: Dropped) {
-        self.changes.iter_mut().filter(|it| it.task == *task).for_each(|it| it.dropped = Some(dropped.clone()));
+        self.changes
+            .iter_mut()
+            .filter(|it| it.task == *task)
+            .for_each(|it| it.dropped = Some(dropped.clone()));
     }
 }
 
@@ -82,7 +87,9 @@ impl Settings {
         Self {
             setup: self.setup.clone().or(earlier.setup.clone()),
             test: self.test.clone().or(earlier.test.clone()),
-            exclude: BTreeSet::from_iter(self.exclude.iter().chain(&earlier.exclude).cloned()).into_iter().collect(),
+            exclude: BTreeSet::from_iter(self.exclude.iter().chain(&earlier.exclude).cloned())
+                .into_iter()
+                .collect(),
         }
     }
 }

@@ -27,6 +27,8 @@ use super::statement::{self, Brief};
 use super::{Reason, choice, recipe, writing};
 
 const SLUG_WORDS: usize = 5;
+const NEAR_TESTS: &str = "Where the whole suite is slow or does not run, a task runs only the tests near its change. --test chooses them instead.";
+const WITHOUT_SETUP: &str = "Some tasks use this machine's own Python packages, since theirs could not be installed. -v says why, and --setup mends it.";
 
 pub struct Maker<'a> {
     pub repository: &'a Repository,
@@ -45,7 +47,8 @@ pub struct Maker<'a> {
 
 pub fn task_id(change: &Change) -> TaskId {
     let title = message::title(change).to_lowercase();
-    let slug = words(&title).flat_map(|it| it.split('_')).filter(|it| it.is_ascii() && (2..=20).contains(&it.len()));
+    let slug =
+        words(&title).flat_map(|it| it.split('_')).filter(|it| it.is_ascii() && (2..=20).contains(&it.len()));
     TaskId::new(Vec::from_iter([&change.commit[..8]].into_iter().chain(slug.take(SLUG_WORDS))).join("-"))
 }
 
@@ -54,7 +57,8 @@ impl Maker<'_> {
     pub fn make(&self, change: &Change, folder: PathBuf) -> Result<()> {
         let files = change.paths(Role::Source).count();
         if change.source_lines() > choice::MOST_LINES || files > choice::MOST_FILES {
-            let size = format!("{} in {}", counted(change.source_lines(), "line"), counted(files, "source file"));
+            let size =
+                format!("{} in {}", counted(change.source_lines(), "line"), counted(files, "source file"));
             return Err(Reason::TooLarge.with(size).into());
         }
         let mut parts = Parts::of(self.repository, change, self.excluded)?;
@@ -70,10 +74,12 @@ impl Maker<'_> {
             draft.add_case(RENAMED, &bindings::renamed(&parts.gold, &bound), &parts.deleted)?;
         }
         let Settings { setup, test, .. } = self.settings;
-        let recipes = recipe::recipes(&parts, self.installed_at(change, &parts)?, setup.as_deref(), test.as_deref());
+        let recipes =
+            recipe::recipes(&parts, self.installed_at(change, &parts)?, setup.as_deref(), test.as_deref());
         let mut trial = self.prover.first_trial(&mut draft, &parts, &recipes).map_err(|error| {
-            let is_emptied = error.downcast_ref::<super::Dropped>().is_some_and(|it| it.reason == Reason::NothingFixed)
-                && parts.tests.iter().flat_map(|file| &file.code).any(|code| code.language.is_compiled());
+            let is_emptied =
+                error.downcast_ref::<super::Dropped>().is_some_and(|it| it.reason == Reason::NothingFixed)
+                    && parts.tests.iter().flat_map(|file| &file.code).any(|code| code.language.is_compiled());
             let names = aiq_files::some_of(&Vec::from_iter(&bound));
             if is_emptied && !bound.is_empty() { Reason::PrivateNames.with(names).into() } else { error }
         })?;
@@ -88,10 +94,11 @@ impl Maker<'_> {
             has_new_manifests: parts.has_new_manifests,
             fix,
         };
-        let require_statement = |brief: &Brief| match self.has_writer || brief.statement(&brief.description).is_some() {
-            true => Ok(()),
-            false => Err(Reason::ThinMessage.alone()),
-        };
+        let require_statement =
+            |brief: &Brief| match self.has_writer || brief.statement(&brief.description).is_some() {
+                true => Ok(()),
+                false => Err(Reason::ThinMessage.alone()),
+            };
         require_statement(&brief)?;
         let known_flaky = self.ledger.lock().expect("no holder panics").flaky.clone();
         let confirmed = self.prover.confirm(&mut draft, &parts, &mut trial, &known_flaky);
@@ -99,12 +106,14 @@ impl Maker<'_> {
         confirmed?;
         brief.examples = statement::examples(&parts, &trial.fixed, &brief.fix);
         require_statement(&brief)?;
-        if trial.tests != trial.recipe.test {
-            let note = "Where the whole suite is slow or does not run, a task runs only the tests near its change. --test chooses them instead.";
-            self.notes.lock().expect("no holder panics").insert(note.into());
-        }
+        let notes = [
+            (trial.tests != trial.recipe.test).then_some(NEAR_TESTS),
+            (trial.recipe.setup.is_none() && recipes[0].setup.is_some()).then_some(WITHOUT_SETUP),
+        ];
+        self.notes.lock().expect("no holder panics").extend(notes.into_iter().flatten().map(String::from));
         draft.require([&trial.fixed, &trial.kept], trial.cpu_seconds())?;
-        let paths = parts.gold.paths().chain(parts.hidden.paths()).chain(parts.deleted.iter().map(String::as_str));
+        let paths =
+            parts.gold.paths().chain(parts.hidden.paths()).chain(parts.deleted.iter().map(String::as_str));
         let patch = || self.repository.patch(&change.parent, &change.commit, &Vec::from_iter(paths));
         let patch = self.has_writer.then(patch).transpose()?;
         writing::leave_brief(&draft.folder, &brief, patch.as_deref())
@@ -131,7 +140,12 @@ impl Maker<'_> {
             statement: StatementOrigin::Message,
             writer: None,
         };
-        Definition::new(message::title(change), choice::area(change, self.common_folder), choice::level(lines), source)
+        Definition::new(
+            message::title(change),
+            choice::area(change, self.common_folder),
+            choice::level(lines),
+            source,
+        )
     }
 
     /// No later than the change, and the same for most changes near it, so that those share their dependencies.
@@ -140,7 +154,8 @@ impl Maker<'_> {
         let selection = ["-1", &change.commit, "--"].into_iter().chain(manifests).chain(["pyproject.toml"]);
         let last = self.repository.log(&Vec::from_iter(selection.map(String::from)))?;
         let date = change.time.to_zoned_datetime(TimeZone::UTC).date();
-        let quarter = civil::date(date.year(), (date.month() - 1) / 3 * 3 + 1, 1).to_zoned_datetime(TimeZone::UTC);
+        let quarter =
+            civil::date(date.year(), (date.month() - 1) / 3 * 3 + 1, 1).to_zoned_datetime(TimeZone::UTC);
         Ok(last.iter().map(|it| it.time).chain(quarter.map(|it| it.timestamp())).max().unwrap_or(change.time))
     }
 }

@@ -33,11 +33,16 @@ impl Fix {
         let mut lines = BTreeSet::new();
         for (file, code) in parts.sources.iter().filter_map(|file| Some((file, file.code.as_ref()?))) {
             let earlier = without_blanks(&file.before);
-            let signatures = without_blanks(&String::from_iter(definitions::of(code).into_iter().map(|it| it.signature)));
+            let signatures =
+                without_blanks(&String::from_iter(definitions::of(code).into_iter().map(|it| it.signature)));
             let is_code = |line: &&usize| words(&code.bare[**line]).count() >= 2;
-            let added = code.added.iter().filter(is_code).map(|&line| &code.lines[line][..code.bare[line].len()]);
-            let added = added.map(|line| without_blanks(line).trim_end_matches([':', '{', ';', ',']).to_owned());
-            lines.extend(added.filter(|it| it.len() >= SHORTEST_TELLING && !earlier.contains(it) && !signatures.contains(it)));
+            let added =
+                code.added.iter().filter(is_code).map(|&line| &code.lines[line][..code.bare[line].len()]);
+            let added =
+                added.map(|line| without_blanks(line).trim_end_matches([':', '{', ';', ',']).to_owned());
+            lines.extend(added.filter(|it| {
+                it.len() >= SHORTEST_TELLING && !earlier.contains(it) && !signatures.contains(it)
+            }));
         }
         // Go's private names can be plain words.
         let is_plain = |name: &&String| name.chars().all(|it| it.is_ascii_lowercase());
@@ -46,7 +51,8 @@ impl Fix {
 
     pub fn shows_in(&self, text: &str) -> bool {
         let bare = without_blanks(text);
-        self.lines.iter().any(|line| bare.contains(line)) || words(text).any(|word| self.private_names.contains(word))
+        self.lines.iter().any(|line| bare.contains(line))
+            || words(text).any(|word| self.private_names.contains(word))
     }
 
     /// Without each block of code, and each sentence, that shows some of it.
@@ -54,7 +60,9 @@ impl Fix {
         static PART: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)```.*?(```|\z)|.+?(\.\s+|\n\n+|\z)"));
         let separated = text.replace("\n```", "\n\n```");
         let kept = PART.find_iter(&separated).map(|it| it.as_str());
-        let kept = kept.map(|part| if self.shows_in(part) { &part[part.trim_end().len()..] } else { part });
+        let kept = kept.map(|part| {
+            if self.shows_in(part) { part[part.trim_end().len()..].trim_matches(' ') } else { part }
+        });
         String::from_iter(kept).replace("\n\n```", "\n```")
     }
 }
@@ -68,21 +76,28 @@ pub fn description(change: &Change, parts: &Parts, fix: &Fix) -> String {
     });
     // A squashed branch lists its commits so.
     let messages = Vec::from_iter(change.commits.iter().map(|commit| cleaned(&commit.message)));
-    let messages = messages.iter().flat_map(|text| text.split("\n\n* ")).map(str::trim).filter(|text| !text.is_empty());
+    let messages =
+        messages.iter().flat_map(|text| text.split("\n\n* ")).map(str::trim).filter(|text| !text.is_empty());
     let is_telling = |(position, text): &(usize, &str)| {
         let subject = text.lines().next().unwrap_or_default();
-        *position == 0 || text.starts_with(&title(change)) || words(text).count() > SHORT_REMARK_WORDS && !ASIDE.is_match(subject)
+        *position == 0
+            || text.starts_with(&title(change))
+            || words(text).count() > SHORT_REMARK_WORDS && !ASIDE.is_match(subject)
     };
     let told = messages.enumerate().filter(is_telling).map(|(_, text)| text.to_owned());
     let entry = changelog(change, parts).map(|entry| format!("From the changelog:\n{}", cleaned(&entry)));
     let mut seen = BTreeSet::new();
     let mut paragraphs = Vec::new();
-    for (text, room) in [(Vec::from_iter(told).join("\n\n"), MOST_CHARS), (entry.unwrap_or_default(), usize::MAX)] {
+    for (text, room) in
+        [(Vec::from_iter(told).join("\n\n"), MOST_CHARS), (entry.unwrap_or_default(), usize::MAX)]
+    {
         let mut length = 0;
         for paragraph in fix.removed_from(&text).split("\n\n").map(|it| it.trim_matches('\n').trim_end()) {
             let key = Vec::from_iter(words(paragraph)).join(" ").to_lowercase();
             length += paragraph.len();
-            if (paragraph.contains("```") || !key.is_empty() && seen.insert(key)) && (length <= room || paragraphs.is_empty()) {
+            if (paragraph.contains("```") || !key.is_empty() && seen.insert(key))
+                && (length <= room || paragraphs.is_empty())
+            {
                 paragraphs.push(paragraph.chars().take(MOST_CHARS).collect::<String>());
             }
         }
@@ -91,19 +106,25 @@ pub fn description(change: &Change, parts: &Parts, fix: &Fix) -> String {
 }
 
 pub fn title(change: &Change) -> String {
-    let lines = change.commits.iter().flat_map(|commit| Vec::from_iter(cleaned(&commit.message).lines().map(squeezed)));
+    let lines = change
+        .commits
+        .iter()
+        .flat_map(|commit| Vec::from_iter(cleaned(&commit.message).lines().map(squeezed)));
     let first = lines.into_iter().find(|line| words(line).next().is_some());
     first.map_or(change.commit.clone(), |line| line.chars().filter(|it| !it.is_control()).take(100).collect())
 }
 
 fn changelog(change: &Change, parts: &Parts) -> Option<String> {
-    static HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(#|[-=~^]{3,}$|\[.*\]: |(?i:version|unreleased|released)\b)"));
+    static HEADING: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^(#|[-=~^]{3,}$|\[.*\]: |(?i:version|unreleased|released)\b)"));
     let mut entry = Vec::new();
     for path in change.paths(Role::Changelog) {
         let [before, after] = [&parts.workspace, &parts.gold].map(|tree| tree.text(path));
         let lines = Vec::from_iter(after.lines());
         let added = added_lines(before, after).into_iter().map(|line| lines[line]);
-        entry.extend(added.filter(|line| !line.trim().is_empty() && !HEADING.is_match(line) && !before.contains(line)));
+        entry.extend(
+            added.filter(|line| !line.trim().is_empty() && !HEADING.is_match(line) && !before.contains(line)),
+        );
     }
     (1..=LONGEST_ENTRY).contains(&entry.len()).then(|| entry.join("\n"))
 }

@@ -20,7 +20,7 @@ use super::leaks::Namesakes;
 use super::ledger::{Ledger, Settings, Tried};
 use super::maker::{Maker, task_id};
 use super::paths::{self, Role};
-use super::proof::Prover;
+use super::proof::{self, Prover};
 use super::secrets::{self, Secret};
 use super::summary::{DroppedChange, MinedTask, Summary};
 use super::{Dropped, MiningError, Reason, choice, message, window, writing};
@@ -62,7 +62,8 @@ impl<'a> Miner<'a> {
     /// Reads the history, and runs nothing of the project.
     pub fn open(request: Request<'a>) -> Result<Self> {
         let repository = Repository::open(request.repository)?;
-        let newest = repository.resolve("HEAD").ok_or_else(|| MiningError::NoCommit(repository.top.clone()))?;
+        let newest =
+            repository.resolve("HEAD").ok_or_else(|| MiningError::NoCommit(repository.top.clone()))?;
         window::commits(&repository, &newest, request.since, Some(&newest))?;
         exclusions(&request.settings)?;
         let (mut ledger, lock) = Ledger::open(request.out)?;
@@ -72,7 +73,8 @@ impl<'a> Miner<'a> {
         let listed = repository.list(&head)?;
         let all_paths = || listed.iter().map(|it| it.path.as_str());
         let common_folder = choice::common_folder(all_paths().filter(|path| Role::of(path) == Role::Source));
-        let changes = choice::in_order(History::changes(&repository, &commits, &head)?, common_folder.as_deref());
+        let changes =
+            choice::in_order(History::changes(&repository, &commits, &head)?, common_folder.as_deref());
         let newer = repository.log(&[newest, format!("^{head}"), "--".into()])?.len();
         let has_tests = all_paths().any(|path| Role::of(path) == Role::Test || path.ends_with(".rs"));
         let is_cut = repository.is_shallow() && commits.iter().any(|commit| commit.parents.is_empty());
@@ -86,7 +88,10 @@ impl<'a> Miner<'a> {
         ];
         let secrets = secrets::find(&repository, &changes, &excluded)?;
         if request.has_writer && !request.allows_secrets && !secrets.is_empty() {
-            return Err(MiningError::SecretsForWriter(some_of(&Vec::from_iter(secrets.iter().map(|it| &it.path)))).into());
+            return Err(MiningError::SecretsForWriter(some_of(&Vec::from_iter(
+                secrets.iter().map(|it| &it.path),
+            )))
+            .into());
         }
         ledger.save(request.out)?;
         let summary = Summary {
@@ -99,7 +104,17 @@ impl<'a> Miner<'a> {
             ..Summary::default()
         };
         let ledger = ledger.into();
-        Ok(Self { request, repository, ledger, _lock: lock, excluded, common_folder, changes, added: Mutex::default(), summary })
+        Ok(Self {
+            request,
+            repository,
+            ledger,
+            _lock: lock,
+            excluded,
+            common_folder,
+            changes,
+            added: Mutex::default(),
+            summary,
+        })
     }
 
     /// Whether the folder holds tasks that were mined, or a start at that.
@@ -113,14 +128,25 @@ impl<'a> Miner<'a> {
 
     /// Proves the changes that have not been tried, up to the limit. `say` gets a line for each.
     pub fn mine(&mut self, sandbox: &Sandbox, say: &(dyn Fn(&str) + Sync)) -> Result<()> {
-        let is_kept = |change: &&Change| self.ledger().tried(&change.commit).is_some_and(|it| it.dropped.is_none());
-        let room = self.request.limit.map_or(usize::MAX, NonZero::get).saturating_sub(self.changes.iter().filter(is_kept).count());
-        let waiting = Vec::from_iter(self.changes.iter().filter(|change| self.ledger().tried(&change.commit).is_none()));
+        let is_kept =
+            |change: &&Change| self.ledger().tried(&change.commit).is_some_and(|it| it.dropped.is_none());
+        let room = self
+            .request
+            .limit
+            .map_or(usize::MAX, NonZero::get)
+            .saturating_sub(self.changes.iter().filter(is_kept).count());
+        let waiting = Vec::from_iter(
+            self.changes.iter().filter(|change| self.ledger().tried(&change.commit).is_none()),
+        );
         let Summary { commits, changes, .. } = self.summary;
-        say(&format!("In {}, {} source and tests.", counted(commits, "commit"), match changes {
-            1 => "1 change touches".into(),
-            _ => format!("{changes} changes touch"),
-        }));
+        say(&format!(
+            "In {}, {} source and tests.",
+            counted(commits, "commit"),
+            match changes {
+                1 => "1 change touches".into(),
+                _ => format!("{changes} changes touch"),
+            }
+        ));
         if room > 0 && !waiting.is_empty() {
             if sandbox.capabilities().isolates && sandbox.shows(&self.repository.git_folder) {
                 return Err(MiningError::RepositoryVisible(self.repository.top.clone()).into());
@@ -172,18 +198,35 @@ impl<'a> Miner<'a> {
         let ledger = self.ledger.into_inner().expect("no holder panics");
         let added = self.added.into_inner().expect("no holder panics");
         let kept = ledger.changes.iter().filter(|it| it.dropped.is_none());
-        let mut tasks = Vec::from_iter(kept.filter_map(|it| MinedTask::read(out, &it.task, added.contains(&it.task))));
+        let mut tasks =
+            Vec::from_iter(kept.filter_map(|it| MinedTask::read(out, &it.task, added.contains(&it.task))));
         tasks.sort_by(|a, b| (&b.source.date, &a.id).cmp(&(&a.source.date, &b.id)));
         let tried = Vec::from_iter(self.changes.iter().filter_map(|change| ledger.tried(&change.commit)));
-        let dropped = tried.iter().filter_map(|it| Some(DroppedChange::new(&it.commit, &it.title, it.dropped.clone()?)));
-        Summary { tasks, dropped: dropped.collect(), untried: self.changes.len() - tried.len(), unwritten, ..self.summary }
+        let dropped = tried
+            .iter()
+            .filter_map(|it| Some(DroppedChange::new(&it.commit, &it.title, it.dropped.clone()?)));
+        Summary {
+            tasks,
+            dropped: dropped.collect(),
+            untried: self.changes.len() - tried.len(),
+            unwritten,
+            ..self.summary
+        }
     }
 
     /// Gives the notes that came up.
-    fn work_through(&self, queue: Queue, sandbox: &Sandbox, say: &(dyn Fn(&str) + Sync)) -> Result<BTreeSet<String>> {
-        let names = queue.waiting.as_slice().iter().flat_map(|change| change.paths(Role::Source)).map(paths::name);
+    fn work_through(
+        &self,
+        queue: Queue,
+        sandbox: &Sandbox,
+        say: &(dyn Fn(&str) + Sync),
+    ) -> Result<BTreeSet<String>> {
+        let names =
+            queue.waiting.as_slice().iter().flat_map(|change| change.paths(Role::Source)).map(paths::name);
         let settings = self.ledger().settings.clone();
-        let earlier = Vec::from_iter(self.ledger().changes.iter().filter_map(|it| Some((it.fingerprint?, it.commit.clone()))));
+        let earlier = Vec::from_iter(
+            self.ledger().changes.iter().filter_map(|it| Some((it.fingerprint?, it.commit.clone()))),
+        );
         let maker = Maker {
             repository: &self.repository,
             settings: &settings,
@@ -200,7 +243,9 @@ impl<'a> Miner<'a> {
         let queue = || queue.lock().expect("no holder panics");
         let work = || -> Result<()> {
             while let Some(change) = { queue().next() } {
-                let is_kept = self.try_change(&maker, change, say).inspect_err(|_| queue().waiting = Vec::new().into_iter())?;
+                let is_kept = self
+                    .try_change(&maker, change, say)
+                    .inspect_err(|_| queue().waiting = Vec::new().into_iter())?;
                 queue().room += usize::from(!is_kept);
             }
             Ok(())
@@ -226,7 +271,13 @@ impl<'a> Miner<'a> {
         let fingerprint = claimed.iter().find(|(_, commit)| *commit == change.commit).map(|(it, _)| *it);
         drop(claimed);
         let mut ledger = self.ledger();
-        ledger.changes.push(Tried { commit: change.commit.clone(), title: title.clone(), task: id.clone(), fingerprint, dropped: dropped.clone() });
+        ledger.changes.push(Tried {
+            commit: change.commit.clone(),
+            title: title.clone(),
+            task: id.clone(),
+            fingerprint,
+            dropped: dropped.clone(),
+        });
         ledger.save(out)?;
         let done = self.changes.iter().filter(|it| ledger.tried(&it.commit).is_some()).count();
         drop(ledger);
@@ -252,13 +303,17 @@ impl<'a> Miner<'a> {
         let flaky = self.ledger().flaky.clone();
         let added = self.added.lock().expect("no holder panics").clone();
         let folders = added.into_iter().map(|id| (out.join(id.as_str()), id));
-        for (folder, id) in folders.chain(self.unwritten().into_iter().map(|id| (writing::draft_folder(out, &id), id))) {
+        for (folder, id) in
+            folders.chain(self.unwritten().into_iter().map(|id| (writing::draft_folder(out, &id), id)))
+        {
             let lists = draft::read_lists(&folder);
-            let [fixed, kept] = lists.each_ref().map(|tests| tests - &flaky);
+            let [fixed, kept] = lists.clone().map(|tests| {
+                BTreeSet::from_iter(tests.into_iter().filter(|it| !proof::is_among(it, &flaky)))
+            });
             if fixed.is_empty() {
                 self.ledger().drop_task(&id, Reason::Flaky.alone());
                 folder_tree::remove(&folder);
-            } else if lists.iter().any(|tests| !tests.is_disjoint(&flaky)) {
+            } else if [&fixed, &kept] != lists.each_ref() {
                 draft::write_lists(&folder, &mut Definition::read(&folder)?, [&fixed, &kept])?;
             }
         }
@@ -282,7 +337,11 @@ fn advance(ledger: &mut Ledger, repository: &Repository, request: &Request, newe
     let known = ledger.head.as_deref().and_then(|head| repository.resolve(head));
     let has_tasks = ledger.changes.iter().any(|it| it.dropped.is_none());
     if known.is_none() && has_tasks && ledger.repository != repository.top {
-        return Err(MiningError::OtherRepository { out: request.out.into(), other: ledger.repository.clone() }.into());
+        return Err(MiningError::OtherRepository {
+            out: request.out.into(),
+            other: ledger.repository.clone(),
+        }
+        .into());
     }
     let head = known.clone().filter(|_| has_tasks && !request.is_update).unwrap_or(newest.into());
     if has_tasks && ledger.is_finished && known.as_ref() != Some(&head) {
@@ -307,7 +366,11 @@ fn advance(ledger: &mut Ledger, repository: &Repository, request: &Request, newe
 fn exclusions(settings: &Settings) -> Result<GlobSet> {
     let glob = |typed: &String| {
         let typed = typed.trim_start_matches("./").trim_end_matches('/');
-        Glob::new(&if typed.contains('/') { typed.trim_start_matches('/').into() } else { format!("**/{typed}") })
+        Glob::new(&if typed.contains('/') {
+            typed.trim_start_matches('/').into()
+        } else {
+            format!("**/{typed}")
+        })
     };
     let globs = settings.exclude.iter().map(glob).collect::<Result<Vec<_>, _>>();
     Ok(globs.and_then(GlobSet::new).map_err(MiningError::BadExclusion)?)

@@ -56,7 +56,8 @@ impl Parts {
             tests: Vec::new(),
         };
         after.paths().for_each(|path| parts.take(path, &after));
-        let gone = Vec::from_iter(paths.into_iter().filter(|path| !after.has(path) && parts.workspace.has(path)));
+        let gone =
+            Vec::from_iter(paths.into_iter().filter(|path| !after.has(path) && parts.workspace.has(path)));
         gone.into_iter().for_each(|path| parts.take_deleted(path));
         Ok(parts)
     }
@@ -64,7 +65,8 @@ impl Parts {
     /// The same for a change that was rebased or picked for another branch.
     pub fn fingerprint(&self) -> Digest {
         let added = |file: &ChangedFile| {
-            let lines = file.code.iter().flat_map(|code| code.added.iter().map(|&line| code.lines[line].clone()));
+            let lines =
+                file.code.iter().flat_map(|code| code.added.iter().map(|&line| code.lines[line].clone()));
             (file.path.clone(), Vec::from_iter(lines))
         };
         Digest::of_json(&Vec::from_iter(self.sources.iter().chain(&self.tests).map(added)))
@@ -84,7 +86,9 @@ impl Parts {
     pub fn known_words(&self) -> BTreeSet<&str> {
         let sources = self.workspace.paths().filter(|path| Role::of(path) == Role::Source);
         let mut known = std::collections::HashSet::new();
-        sources.for_each(|path| known.extend(super::code::words(path).chain(super::code::words(self.workspace.text(path)))));
+        sources.for_each(|path| {
+            known.extend(super::code::words(path).chain(super::code::words(self.workspace.text(path))))
+        });
         known.into_iter().collect()
     }
 
@@ -114,7 +118,8 @@ impl Parts {
             }
             role => {
                 self.gold.files.insert(path.into(), file);
-                self.sources.extend((role == Role::Source).then(|| ChangedFile::new(path, language, old, new)));
+                self.sources
+                    .extend((role == Role::Source).then(|| ChangedFile::new(path, language, old, new)));
             }
         }
     }

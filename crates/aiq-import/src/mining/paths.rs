@@ -44,8 +44,9 @@ static CHANGELOGS: LazyLock<GlobSet> = LazyLock::new(|| {
         {changelog,changes,history,release-notes}.{md,rst} {.changeset,changelog.d,changelog,newsfragments,news}/*.{md,rst,txt}",
     )
 });
-static BESIDE_SOURCE: LazyLock<GlobSet> =
-    LazyLock::new(|| globs("{doc,docs,example,examples,bench,benches,benchmarks,vendor,node_modules}/** .*/** .* *.config.*"));
+static BESIDE_SOURCE: LazyLock<GlobSet> = LazyLock::new(|| {
+    globs("{doc,docs,example,examples,bench,benches,benchmarks,vendor,node_modules}/** .*/** .* *.config.*")
+});
 const OTHER_CODE: &str = "c cc cpp cs css cxx dart ex exs h hpp hs java kt lua php pl pyi pyx rb scala sh sql svelte swift vue zig";
 
 impl Role {
@@ -97,7 +98,8 @@ pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
 
 /// Each matches in any folder.
 fn globs(patterns: &str) -> GlobSet {
-    let glob = |it| GlobBuilder::new(&format!("**/{it}")).literal_separator(true).build().expect("it is valid");
+    let glob =
+        |it| GlobBuilder::new(&format!("**/{it}")).literal_separator(true).build().expect("it is valid");
     GlobSet::new(patterns.split_whitespace().map(glob)).expect("they are few")
 }
 

@@ -37,7 +37,8 @@ const STEADY_PASSES: usize = 5;
 
 pub struct Prover<'a> {
     pub sandbox: &'a Sandbox,
-    slow_suites: Mutex<HashSet<String>>,
+    /// By the command for the whole suite: how often it, and then the tests near a change, have been slow.
+    slow_suites: Mutex<HashMap<String, usize>>,
     /// How often each test has passed.
     passes: Mutex<HashMap<String, usize>>,
     /// By script and manifests.
@@ -60,7 +61,12 @@ pub struct Trial {
 
 impl<'a> Prover<'a> {
     pub fn new(sandbox: &'a Sandbox) -> Self {
-        Self { sandbox, slow_suites: Mutex::default(), passes: Mutex::default(), failed_setups: Mutex::default() }
+        Self {
+            sandbox,
+            slow_suites: Mutex::default(),
+            passes: Mutex::default(),
+            failed_setups: Mutex::default(),
+        }
     }
 
     /// Of several failures, the one that came furthest is given.
@@ -76,7 +82,9 @@ impl<'a> Prover<'a> {
                 return Err(dropped.into());
             }
             // Without its dependencies a suite says nothing new.
-            if dropped.reason > furthest.reason && (recipe.setup.is_some() || furthest.reason == Reason::UnknownProject) {
+            if dropped.reason > furthest.reason
+                && (recipe.setup.is_some() || furthest.reason == Reason::UnknownProject)
+            {
                 furthest = dropped;
             }
         }
@@ -84,19 +92,32 @@ impl<'a> Prover<'a> {
     }
 
     /// Runs both sides again, and takes out what is flaky or binds a private name.
-    pub fn confirm(&self, draft: &mut Draft, parts: &Parts, trial: &mut Trial, known_flaky: &BTreeSet<String>) -> Result<()> {
+    pub fn confirm(
+        &self,
+        draft: &mut Draft,
+        parts: &Parts,
+        trial: &mut Trial,
+        known_flaky: &BTreeSet<String>,
+    ) -> Result<()> {
         let first = [&trial.after, &trial.before].map(|run| BTreeSet::from_iter(run.passed.iter().cloned()));
         let changed = changed_tests(parts);
         let is_changed = |name: &String| changed.iter().any(|own| test_cases::is_named(name, own));
-        let own_test = trial.recipe.own_test.as_ref().filter(|own| **own != trial.tests && trial.after.cpu >= QUICK);
-        let mut own_task = own_test.map(|tests| self.load(draft, parts, &trial.recipe, tests, trial.trial_seconds())).transpose()?;
+        let own_test =
+            trial.recipe.own_test.as_ref().filter(|own| **own != trial.tests && trial.after.cpu >= QUICK);
+        let mut own_task = own_test
+            .map(|tests| self.load(draft, parts, &trial.recipe, tests, trial.trial_seconds()))
+            .transpose()?;
         draft.load(&trial.recipe, &trial.tests, trial.trial_seconds())?;
         let mut done = [1, 1];
         loop {
-            let wanted = if trial.after.cpu < QUICK || !trial.flaky.is_empty() { MORE_ROUNDS } else { ROUNDS };
+            let wanted =
+                if trial.after.cpu < QUICK || !trial.flaky.is_empty() { MORE_ROUNDS } else { ROUNDS };
             let Some(side) = (0..2).find(|&side| done[side] < wanted[side]) else { break };
             let passes = self.passes.lock().expect("no holder panics");
-            let is_steady = trial.kept.iter().all(|name| is_changed(name) || passes.get(name).is_some_and(|&it| it >= STEADY_PASSES));
+            let is_steady = trial
+                .kept
+                .iter()
+                .all(|name| is_changed(name) || passes.get(name).is_some_and(|&it| it >= STEADY_PASSES));
             drop(passes);
             let narrow = own_task.as_ref().filter(|_| is_steady && (side == 0 || done[0] > 1));
             let again = self.run(draft, narrow.unwrap_or(&trial.task), [Some(GOLD), None][side])?;
@@ -105,11 +126,12 @@ impl<'a> Prover<'a> {
                 own_task = None;
                 continue;
             }
-            let is_compared = |name: &String| narrow.is_none() || passed.contains(name) || again.failed.contains(name);
+            let is_compared =
+                |name: &String| narrow.is_none() || passed.contains(name) || again.failed.contains(name);
             trial.flaky.extend((&first[side] ^ &passed).into_iter().filter(is_compared));
             done[side] += 1;
         }
-        trial.keep(Reason::Flaky, |name, flaky| !flaky.contains(name) && !known_flaky.contains(name))?;
+        trial.keep(Reason::Flaky, |name, flaky| !is_among(name, flaky) && !is_among(name, known_flaky))?;
         if draft.case_folder(RENAMED).exists() {
             let passed = HashSet::<String>::from_iter(self.run(draft, &trial.task, Some(RENAMED))?.passed);
             trial.keep(Reason::PrivateNames, |name, _| passed.contains(name))?;
@@ -118,41 +140,68 @@ impl<'a> Prover<'a> {
     }
 
     fn try_recipe(&self, draft: &mut Draft, parts: &Parts, recipe: &Recipe) -> Result<Trial> {
-        let is_slow = || self.slow_suites.lock().expect("no holder panics").contains(&recipe.test);
+        let slow_suites = || self.slow_suites.lock().expect("no holder panics");
+        let times_slow = slow_suites().get(&recipe.test).copied().unwrap_or(0);
         let mut whole = None;
-        if recipe.near_test.is_none() || !is_slow() {
+        if recipe.near_test.is_none() || times_slow == 0 {
             let seconds = if recipe.near_test.is_some() { PROBE_SECONDS } else { TRIAL_SECONDS };
             let task = self.load(draft, parts, recipe, &recipe.test, seconds)?;
             let run = self.run(draft, &task, Some(GOLD))?;
-            let is_over = run.cpu > SLOW || run.doubt.as_ref().is_some_and(|it| it.contains("exceeded the task's budget"));
+            let is_over = run.cpu > SLOW
+                || run.doubt.as_ref().is_some_and(|it| it.contains("exceeded the task's budget"));
             if is_over && recipe.near_test.is_some() {
-                self.slow_suites.lock().expect("no holder panics").insert(recipe.test.clone());
+                slow_suites().entry(recipe.test.clone()).or_insert(1);
             }
             whole = (recipe.near_test.is_none() || !is_over && !run.passed.is_empty()).then_some(run);
         }
-        let tests = recipe.near_test.as_ref().filter(|_| whole.is_none()).unwrap_or(&recipe.test);
-        
+        let fewer = recipe.own_test.as_ref().filter(|_| times_slow > 1).or(recipe.near_test.as_ref());
+        let tests = fewer.filter(|_| whole.is_none()).unwrap_or(&recipe.test);
+
         let after = match whole {
             Some(run) => run,
             None => {
                 let task = self.load(draft, parts, recipe, tests, TRIAL_SECONDS)?;
-                self.run(draft, &task, Some(GOLD))?
+                let run = self.run(draft, &task, Some(GOLD))?;
+                slow_suites()
+                    .entry(recipe.test.clone())
+                    .and_modify(|times| *times += usize::from(run.cpu > SLOW));
+                run
             }
         };
         if after.passed.is_empty() {
-            return Err(diagnose(&after, if after.failed.is_empty() { Reason::TestsDoNotRun } else { Reason::TestsFail }).into());
+            return Err(diagnose(
+                &after,
+                if after.failed.is_empty() { Reason::TestsDoNotRun } else { Reason::TestsFail },
+            )
+            .into());
         }
-        
+
         let task = self.load(draft, parts, recipe, tests, seconds_after(&after))?;
         let before = self.run(draft, &task, None)?;
         let [fixed, kept] = sort_out(parts, &after, &before);
         if fixed.is_empty() {
             return Err(why_nothing_is_fixed(parts, &after).into());
         }
-        Ok(Trial { task, recipe: recipe.clone(), tests: tests.clone(), fixed, kept, flaky: BTreeSet::new(), after, before })
+        Ok(Trial {
+            task,
+            recipe: recipe.clone(),
+            tests: tests.clone(),
+            fixed,
+            kept,
+            flaky: BTreeSet::new(),
+            after,
+            before,
+        })
     }
 
-    fn load(&self, draft: &mut Draft, parts: &Parts, recipe: &Recipe, tests: &str, seconds: u64) -> Result<Task> {
+    fn load(
+        &self,
+        draft: &mut Draft,
+        parts: &Parts,
+        recipe: &Recipe,
+        tests: &str,
+        seconds: u64,
+    ) -> Result<Task> {
         let manifests = parts.workspace.paths().filter(|path| Role::of(path) == Role::Manifest);
         let manifests = Vec::from_iter(manifests.map(|path| parts.workspace.text(path)));
         let key = Digest::of_json(&(&recipe.setup, recipe.inputs.is_empty(), manifests));
@@ -160,9 +209,11 @@ impl<'a> Prover<'a> {
         if let Some(dropped) = failed().get(&key) {
             return Err(dropped.clone().into());
         }
-        let task = draft.load(recipe, tests, seconds).map_err(|error| match error.downcast::<aiq_files::Problems>() {
-            Ok(problems) => Reason::TestsDoNotRun.with(&problems.0[0].message).into(),
-            Err(other) => other,
+        let task = draft.load(recipe, tests, seconds).map_err(|error| {
+            match error.downcast::<aiq_files::Problems>() {
+                Ok(problems) => Reason::TestsDoNotRun.with(&problems.0[0].message).into(),
+                Err(other) => other,
+            }
         })?;
         if let Err(error) = task.build_environment(self.sandbox) {
             self.sandbox.require_space()?;
@@ -200,11 +251,23 @@ impl Trial {
     }
 
     /// `is_sound` gets a test's name, and the flaky ones.
-    fn keep(&mut self, reason: Reason, is_sound: impl Fn(&String, &BTreeSet<String>) -> bool) -> Result<(), Dropped> {
+    fn keep(
+        &mut self,
+        reason: Reason,
+        is_sound: impl Fn(&String, &BTreeSet<String>) -> bool,
+    ) -> Result<(), Dropped> {
         let lost = Vec::from_iter(self.fixed.extract_if(.., |name| !is_sound(name, &self.flaky)));
         self.kept.retain(|name| is_sound(name, &self.flaky));
         if self.fixed.is_empty() { Err(reason.with(excerpt(&some_of(&lost)))) } else { Ok(()) }
     }
+}
+
+/// Whether a test is one of these flaky ones, with any parameters.
+pub fn is_among(name: &str, flaky: &BTreeSet<String>) -> bool {
+    let parametrised = name.split_once('[').filter(|(test, _)| name.ends_with(']') && !test.ends_with(' '));
+    flaky.contains(name)
+        || parametrised
+            .is_some_and(|(test, _)| flaky.iter().any(|it| it.split_once('[').is_some_and(|it| it.0 == test)))
 }
 
 /// The budget for further runs. What a change fixes can be an endless loop.
@@ -217,9 +280,15 @@ fn sort_out(parts: &Parts, after: &SuiteRun, before: &SuiteRun) -> [BTreeSet<Str
     let [passed, failed] = [&before.passed, &before.failed].map(HashSet::<&String>::from_iter);
     let changed = changed_tests(parts);
     let is_changed = |name: &str| changed.iter().any(|own| test_cases::is_named(name, own));
-    let rewritten = BTreeSet::from_iter(parts.sources.iter().flat_map(|file| words(parts.gold.text(&file.path))));
+    let rewritten =
+        BTreeSet::from_iter(parts.sources.iter().flat_map(|file| words(parts.gold.text(&file.path))));
     let is_rust = parts.sources.iter().any(|file| Language::of(&file.path) == Some(Language::Rust));
-    let has_own_file = |last: &str| parts.tests.iter().any(|it| parts.workspace.has(&it.path) && words(&it.after).any(|word| word == last));
+    let has_own_file = |last: &str| {
+        parts
+            .tests
+            .iter()
+            .any(|it| parts.workspace.has(&it.path) && words(&it.after).any(|word| word == last))
+    };
     // A test inside a file that gold changes is gold's own, and another right answer may lack it.
     let is_golds_own = |name: &String| {
         let (group, rest) = name.split_once("::").unwrap_or_default();
@@ -228,14 +297,20 @@ fn sort_out(parts: &Parts, after: &SuiteRun, before: &SuiteRun) -> [BTreeSet<Str
         match is_rust && group.ends_with(".rs") && !group.starts_with("tests/") {
             true if name.contains(unit_tests::MODULE) || has_own_file(last) => false,
             true => is_changed(name) || !passed.contains(name) && rewritten.contains(last),
-            false => !file.is_empty() && parts.gold.paths().any(|path| path.ends_with(file)) && !parts.hidden.has(file),
+            false => {
+                !file.is_empty()
+                    && parts.gold.paths().any(|path| path.ends_with(file))
+                    && !parts.hidden.has(file)
+            }
         }
     };
     let is_listable = |name: &&String| name.trim() == *name && !name.contains(char::is_control);
     let sound = after.passed.iter().filter(is_listable).filter(|name| !is_golds_own(name));
-    let (mut kept, others): (BTreeSet<_>, BTreeSet<_>) = sound.cloned().partition(|name| passed.contains(name));
+    let (mut kept, others): (BTreeSet<_>, BTreeSet<_>) =
+        sound.cloned().partition(|name| passed.contains(name));
     // A new test that does not load or compile takes the old ones with it, and those are not its work.
-    let (fixed, old): (BTreeSet<_>, _) = others.into_iter().partition(|name| failed.contains(name) || is_changed(name));
+    let (fixed, old): (BTreeSet<_>, _) =
+        others.into_iter().partition(|name| failed.contains(name) || is_changed(name));
     if fixed.is_empty() && changed.is_empty() {
         return [old, kept];
     }
@@ -244,16 +319,25 @@ fn sort_out(parts: &Parts, after: &SuiteRun, before: &SuiteRun) -> [BTreeSet<Str
 }
 
 fn changed_tests(parts: &Parts) -> Vec<String> {
-    parts.tests.iter().flat_map(|file| &file.code).flat_map(test_cases::changed).map(|case| case.name).collect()
+    parts
+        .tests
+        .iter()
+        .flat_map(|file| &file.code)
+        .flat_map(test_cases::changed)
+        .map(|case| case.name)
+        .collect()
 }
 
 fn why_nothing_is_fixed(parts: &Parts, after: &SuiteRun) -> Dropped {
     static LACKS: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"ModuleNotFoundError|ImportError|ERROR \S+\.py|Cannot find (module|package)|MODULE_NOT_FOUND|Failed to (resolve|load)|build failed")
+        pattern(
+            r"ModuleNotFoundError|ImportError|ERROR \S+\.py|Cannot find (module|package)|MODULE_NOT_FOUND|Failed to (resolve|load)|build failed",
+        )
     });
     let changed = changed_tests(parts);
     let is_changed = |name: &String| changed.iter().any(|own| test_cases::is_named(name, own));
-    let is_absent = !after.passed.iter().any(is_changed) && LACKS.is_match(after.log.as_deref().unwrap_or_default());
+    let is_absent =
+        !after.passed.iter().any(is_changed) && LACKS.is_match(after.log.as_deref().unwrap_or_default());
     match after.failed.iter().any(is_changed) || is_absent {
         true => diagnose(after, Reason::TestsFail),
         false => Some(diagnose(after, Reason::NothingFixed))
@@ -268,18 +352,40 @@ fn diagnose(run: &SuiteRun, otherwise: Reason) -> Dropped {
             r"(?i)connection ?refused|ECONNREFUSED|could not connect|can't connect|connection to server|EAI_AGAIN|ENOTFOUND|name resolution|network is unreachable|dial tcp|docker\.sock|DATABASE_URL|ServerSelectionTimeout",
         )
     });
-    let said = run.messages.iter().chain(&run.log).flat_map(|text| text.lines());
+    let said = run
+        .messages
+        .iter()
+        .chain(&run.log)
+        .flat_map(|text| text.lines())
+        .filter(|line| !line.contains("AIQ planted"));
     let is_download = |line: &&str| line.contains("registry") || line.contains("proxy");
     match said.clone().filter(|line| !is_download(line)).find(|line| SERVICE.is_match(line)) {
         Some(line) => Reason::NeedsService.with(excerpt(line.trim())),
-        None if run.log.is_none() => Dropped { reason: otherwise, detail: run.doubt.clone() },
-        None => otherwise.with(gist(&Vec::from_iter(said).join("\n"))),
+        None => {
+            let parts = run
+                .doubt
+                .clone()
+                .into_iter()
+                .chain(run.log.as_ref().map(|_| gist(&Vec::from_iter(said).join("\n"))));
+            otherwise.with(Vec::from_iter(parts).join(": "))
+        }
     }
 }
 
 /// The first line that names a fault, with the next if it only leads up to that.
 fn gist(log: &str) -> String {
     let lines = Vec::from_iter(log.lines().map(str::trim).filter(|line| !line.is_empty()));
-    let start = lines.iter().position(|line| names_fault(line) || line.contains('×')).unwrap_or(lines.len().saturating_sub(1));
-    lines.iter().skip(start).take(3).flat_map(|line| line.chars().chain([' '])).take(300).collect::<String>().trim().into()
+    let start = lines
+        .iter()
+        .position(|line| names_fault(line) || line.contains('×'))
+        .unwrap_or(lines.len().saturating_sub(1));
+    lines
+        .iter()
+        .skip(start)
+        .take(3)
+        .flat_map(|line| line.chars().chain([' ']))
+        .take(300)
+        .collect::<String>()
+        .trim()
+        .into()
 }

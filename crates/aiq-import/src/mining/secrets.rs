@@ -59,7 +59,8 @@ pub fn find(repository: &Repository, changes: &[Change], excluded: &GlobSet) -> 
             let contents = repository.contents(&Vec::from_iter(some.iter().map(|it| it.id.as_str())))?;
             for (file, bytes) in some.iter().zip(contents) {
                 let first = first_in(&file.path, &String::from_utf8_lossy(&bytes.unwrap_or_default()));
-                let secret = |(kind, line)| Secret { path: file.path.clone(), line, kind, commit: commit.clone() };
+                let secret =
+                    |(kind, line)| Secret { path: file.path.clone(), line, kind, commit: commit.clone() };
                 found.extend(first.map(|it| (file.path.clone(), secret(it))));
             }
         }
@@ -74,5 +75,7 @@ fn first_in(path: &str, text: &str) -> Option<(&'static str, usize)> {
         && !["example", "sample", "template"].iter().any(|it| name.contains(it));
     let kinds = KINDS.iter().map(|(kind, pattern)| (*kind, pattern));
     let mut kinds = kinds.chain(is_settings.then_some(("a password or token", &*SETTING)));
-    kinds.find_map(|(kind, pattern)| Some((kind, aiq_files::text_file::line_at(text, pattern.find(text)?.start()))))
+    kinds.find_map(|(kind, pattern)| {
+        Some((kind, aiq_files::text_file::line_at(text, pattern.find(text)?.start())))
+    })
 }

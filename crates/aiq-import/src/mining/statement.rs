@@ -48,10 +48,16 @@ impl Brief {
         if examples.is_none() && count + SIGNATURE_WORDS * usize::from(has_signature) < LEAST_WORDS {
             return None;
         }
-        let mut sections = vec!["Make the following change to this project.".into(), description.trim().to_owned()];
+        let mut sections =
+            vec!["Make the following change to this project.".into(), description.trim().to_owned()];
         sections.extend(self.needs());
-        sections.extend(examples.map(|it| format!("## Examples\n\nThese are some of the tests that must come to pass.\n\n{it}")));
-        let manifests = if self.has_new_manifests { " Its manifests already have what the change needs." } else { "" };
+        sections.extend(
+            examples.map(|it| {
+                format!("## Examples\n\nThese are some of the tests that must come to pass.\n\n{it}")
+            }),
+        );
+        let manifests =
+            if self.has_new_manifests { " Its manifests already have what the change needs." } else { "" };
         sections.push(format!(
             "## How it is judged\n\nHidden tests check the new behaviour, and the tests that it does not affect must keep \
              passing. Your changes to tests and manifests are not used. The project's dependencies are installed, and \
@@ -70,7 +76,10 @@ impl Brief {
         }));
         blocks.extend((!names.is_empty()).then(|| format!("These names: `{}`.", names.join("`, `"))));
         blocks.extend((!literals.is_empty()).then(|| {
-            format!("These texts, one on each line, in which a placeholder stands for a value:\n\n{}", fenced(&literals.join("\n")))
+            format!(
+                "These texts, one on each line, in which a placeholder stands for a value:\n\n{}",
+                fenced(&literals.join("\n"))
+            )
         }));
         (!blocks.is_empty()).then(|| format!("## What the tests rely on\n\n{}", blocks.join("\n\n")))
     }
@@ -88,10 +97,14 @@ pub fn compares_outputs(parts: &Parts) -> bool {
 /// At most half of the failing tests' parts, chosen to differ from each other.
 pub fn examples(parts: &Parts, fixed: &BTreeSet<String>, fix: &Fix) -> Option<String> {
     let mut all = Vec::from_iter(parts.tests.iter().flat_map(|file| match &file.code {
-        Some(code) => test_cases::changed(code).iter().flat_map(|case| case.examples(code, &file.path)).collect(),
+        Some(code) => {
+            test_cases::changed(code).iter().flat_map(|case| case.examples(code, &file.path)).collect()
+        }
         None => test_cases::in_data(&file.path, &file.before, &file.after),
     }));
-    all.retain(|it| it.test.as_ref().is_none_or(|own| fixed.iter().any(|name| test_cases::is_named(name, own))));
+    all.retain(|it| {
+        it.test.as_ref().is_none_or(|own| fixed.iter().any(|name| test_cases::is_named(name, own)))
+    });
     let is_same_test = |a: &Example, b: &Example| a.path == b.path && a.test == b.test;
     let mut chosen = BTreeSet::<usize>::new();
     let mut told = BTreeSet::new();
@@ -113,12 +126,14 @@ pub fn examples(parts: &Parts, fixed: &BTreeSet<String>, fix: &Fix) -> Option<St
     let of_file = |same: &[&Example]| {
         let of_test = |own: &[&Example]| {
             let lines = own.iter().map(|it| it.lines.as_str());
-            own[0].heading.clone().unwrap_or_default() + &Vec::from_iter(lines).join(if own[0].test.is_none() { "\n" } else { "" })
+            own[0].heading.clone().unwrap_or_default()
+                + &Vec::from_iter(lines).join(if own[0].test.is_none() { "\n" } else { "" })
         };
         let text = Vec::from_iter(same.chunk_by(|a, b| is_same_test(a, b)).map(of_test)).join("\n");
         format!("From `{}`:\n\n{}", same[0].path.trim_start_matches(unit_tests::FOLDER), fenced(&text))
     };
-    (!chosen.is_empty()).then(|| Vec::from_iter(chosen.chunk_by(|a, b| a.path == b.path).map(of_file)).join("\n\n"))
+    (!chosen.is_empty())
+        .then(|| Vec::from_iter(chosen.chunk_by(|a, b| a.path == b.path).map(of_file)).join("\n\n"))
 }
 
 fn fenced(text: &str) -> String {

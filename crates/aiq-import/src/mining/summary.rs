@@ -64,6 +64,13 @@ impl MinedTask {
 
 impl DroppedChange {
     pub(super) fn new(commit: &str, title: &str, Dropped { reason, detail }: Dropped) -> Self {
-        Self { commit: commit.into(), title: title.into(), reason, cause: reason.cause(), detail, next_step: reason.next_step() }
+        Self {
+            commit: commit.into(),
+            title: title.into(),
+            reason,
+            cause: reason.cause(),
+            detail,
+            next_step: reason.next_step(),
+        }
     }
 }

@@ -54,7 +54,8 @@ fn collect(code: &Code, within: Range<usize>, found: &mut Vec<TestCase>) {
         let title = || {
             let is_each = code.bare[head].contains(".each");
             let is_title = |(line, _): &&(usize, String)| {
-                lines.contains(line) && (!is_each || code.bare[*line].contains(")(") || code.bare[*line - 1].ends_with(")("))
+                lines.contains(line)
+                    && (!is_each || code.bare[*line].contains(")(") || code.bare[*line - 1].ends_with(")("))
             };
             let (_, title) = code.literals.iter().find(is_title)?;
             title.split(['%', '$', '\\']).max_by_key(|part| part.len())
@@ -66,7 +67,11 @@ fn collect(code: &Code, within: Range<usize>, found: &mut Vec<TestCase>) {
 
 /// Whether a runner's name for a test is that of a test that was declared with this one.
 pub fn is_named(reported: &str, declared: &str) -> bool {
-    if declared.contains(' ') { reported.contains(declared) } else { words(reported).any(|word| word == declared) }
+    if declared.contains(' ') {
+        reported.contains(declared)
+    } else {
+        words(reported).any(|word| word == declared)
+    }
 }
 
 impl TestCase {
@@ -76,12 +81,16 @@ impl TestCase {
     }
 
     pub fn examples(&self, code: &Code, path: &str) -> Vec<Example> {
-        static ASSERTS: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"(?i)assert|(expect|validate\w*|check\w*|raises|warns)\(|require\.|\.should|\bt\.(error|fatal)"));
+        static ASSERTS: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"(?i)assert|(expect|validate\w*|check\w*|raises|warns)\(|require\.|\.should|\bt\.(error|fatal)",
+            )
+        });
         let is_new = code.added.contains(&self.head) && code.is_all_added(&self.lines);
         let mut parts = Vec::new();
         self.changed_parts(code, self.lines.clone(), &mut parts);
-        let asserts = |lines: &Range<usize>| code.bare[lines.clone()].iter().any(|line| ASSERTS.is_match(line));
+        let asserts =
+            |lines: &Range<usize>| code.bare[lines.clone()].iter().any(|line| ASSERTS.is_match(line));
         let is_table = !is_new && !parts.iter().any(asserts);
         let mut groups = Vec::from_iter(parts.split_inclusive(|lines| is_table || asserts(lines)));
         groups.pop_if(|last| !is_table && !last.iter().any(asserts));
@@ -92,14 +101,28 @@ impl TestCase {
                 true => code.text(std::mem::replace(&mut start, end)..end),
                 false => group.iter().map(|lines| code.text(lines.clone())).collect(),
             };
-            let heading = (!is_new).then(|| code.text(self.head..self.head + 1) + &" ".repeat(code.indent(self.head) + 4) + "…\n");
-            Example { path: path.into(), test: Some(self.name.clone()), heading, lines, builds_on_earlier: is_new }
+            let heading = (!is_new).then(|| {
+                code.text(self.head..self.head + 1) + &" ".repeat(code.indent(self.head) + 4) + "…\n"
+            });
+            Example {
+                path: path.into(),
+                test: Some(self.name.clone()),
+                heading,
+                lines,
+                builds_on_earlier: is_new,
+            }
         };
         // One changed line of a short test says little without the others.
         let is_one = if is_new { groups.is_empty() } else { groups.len() <= 1 };
         match self.whole(code).filter(|_| is_one) {
             Some(lines) => {
-                vec![Example { path: path.into(), test: Some(self.name.clone()), heading: None, lines, builds_on_earlier: false }]
+                vec![Example {
+                    path: path.into(),
+                    test: Some(self.name.clone()),
+                    heading: None,
+                    lines,
+                    builds_on_earlier: false,
+                }]
             }
             None => groups.iter().enumerate().map(example).collect(),
         }
@@ -107,7 +130,8 @@ impl TestCase {
 
     fn changed_parts(&self, code: &Code, within: Range<usize>, parts: &mut Vec<Range<usize>>) {
         for lines in code.statements(within).into_iter().filter(|lines| code.has_added(lines)) {
-            let is_small = code.is_all_added(&lines) && code.added.contains(&lines.start) || lines.len() <= LONGEST_WHOLE;
+            let is_small = code.is_all_added(&lines) && code.added.contains(&lines.start)
+                || lines.len() <= LONGEST_WHOLE;
             if lines.len() == 1 || is_small && lines.start != self.head {
                 parts.extend(code.text(lines.clone()).contains(char::is_alphanumeric).then_some(lines));
             } else {
@@ -138,9 +162,11 @@ pub fn in_data(path: &str, before: &str, after: &str) -> Vec<Example> {
 
 /// A Rust or Go file without the functions that use these names, so that the rest compiles for any right answer.
 pub fn without_uses(language: Language, text: &str, names: &BTreeSet<String>) -> String {
-    static DECLARED: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"^\s*(?:pub )?(?:async )?(?:fn|func|var|const|static|type|struct|use) (\w+)"));
-    static IMPORT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\s*(?:import )?(?:(\w+) )?"(?:\S+/)?(\w+)"$"#));
+    static DECLARED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^\s*(?:pub )?(?:async )?(?:fn|func|var|const|static|type|struct|use) (\w+)")
+    });
+    static IMPORT: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"^\s*(?:import )?(?:(\w+) )?"(?:\S+/)?(\w+)"$"#));
     let code = Code::new(language, text);
     let mut items = code.declarations(0..code.lines.len());
     let is_module = |(_, head): &(Range<usize>, usize)| code.bare[*head].trim().starts_with("mod ");
@@ -165,7 +191,9 @@ pub fn without_uses(language: Language, text: &str, names: &BTreeSet<String>) ->
     let kept = Vec::from_iter((0..code.lines.len()).filter(|line| !gone.contains(line)));
     // Go refuses an import that nothing uses.
     let is_unused = |line: usize| {
-        let Some(import) = IMPORT.captures(&code.lines[line]).filter(|_| language == Language::Go) else { return false };
+        let Some(import) = IMPORT.captures(&code.lines[line]).filter(|_| language == Language::Go) else {
+            return false;
+        };
         let used = format!("{}.", import.get(1).or(import.get(2)).map_or("", |it| it.as_str()));
         used != "_." && !kept.iter().any(|&other| code.bare[other].contains(&used))
     };

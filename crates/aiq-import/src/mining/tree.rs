@@ -40,13 +40,20 @@ pub struct Tree {
 
 impl Tree {
     /// With `only`, it holds no other path.
-    pub fn read(repository: &Repository, commit: &str, excluded: &GlobSet, only: Option<&[&str]>) -> Result<Self> {
+    pub fn read(
+        repository: &Repository,
+        commit: &str,
+        excluded: &GlobSet,
+        only: Option<&[&str]>,
+    ) -> Result<Self> {
         let mut listed = wanted(repository.list(commit)?, excluded);
         let is_asked = |it: &Listed| only.is_none_or(|paths| paths.contains(&it.path.as_str()));
         let (submodules, blobs): (Vec<_>, Vec<_>) =
             listed.extract_if(.., |it| is_asked(it)).partition(|it| it.mode == SUBMODULE);
         if blobs.iter().filter_map(|it| it.bytes).sum::<u64>() > MOST_BYTES {
-            return Err(Reason::TooLarge.with("the repository holds over 1 GB; leave some out with --exclude").into());
+            return Err(Reason::TooLarge
+                .with("the repository holds over 1 GB; leave some out with --exclude")
+                .into());
         }
         let mut tree = Self::default();
         let contents = repository.contents(&Vec::from_iter(blobs.iter().map(|it| it.id.as_str())))?;
@@ -57,7 +64,8 @@ impl Tree {
             tree.files.insert(path, File { bytes, mode });
         }
         for Listed { path, id, .. } in submodules {
-            let inner = Repository::open(&repository.top.join(&path)).ok().filter(|it| it.top != repository.top);
+            let inner =
+                Repository::open(&repository.top.join(&path)).ok().filter(|it| it.top != repository.top);
             match inner.and_then(|inner| Self::read(&inner, &id, &GlobSet::empty(), None).ok()) {
                 Some(inner) => {
                     let files = inner.files.into_iter().map(|(own, file)| (format!("{path}/{own}"), file));

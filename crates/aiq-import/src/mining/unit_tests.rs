@@ -20,7 +20,8 @@ pub fn module(text: &str) -> Option<String> {
 
 pub fn without_module(text: &str) -> String {
     let code = Code::new(Language::Rust, text);
-    find(&code).map_or(text.into(), |(lines, _)| code.text(0..lines.start) + &code.text(lines.end..code.lines.len()))
+    find(&code)
+        .map_or(text.into(), |(lines, _)| code.text(0..lines.start) + &code.text(lines.end..code.lines.len()))
 }
 
 fn find(code: &Code) -> Option<(Range<usize>, usize)> {
@@ -28,6 +29,8 @@ fn find(code: &Code) -> Option<(Range<usize>, usize)> {
         let bare = code.bare[*head].trim_start_matches("pub ");
         bare.starts_with("mod ")
             && bare.ends_with('{')
-            && code.bare[lines.start..*head].iter().any(|it| it.contains("cfg(test)") || it.contains("cfg(all(test"))
+            && code.bare[lines.start..*head]
+                .iter()
+                .any(|it| it.contains("cfg(test)") || it.contains("cfg(all(test"))
     })
 }

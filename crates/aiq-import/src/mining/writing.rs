@@ -10,9 +10,9 @@ use aiq_tasks::authoring::{DEFINITION, PROMPT, WORKSPACE};
 use fs_err as fs;
 use miette::{IntoDiagnostic, Result};
 
+use super::Reason;
 use super::draft::Definition;
 use super::statement::Brief;
-use super::Reason;
 
 /// In the corpus's folder, which passes over names that begin so.
 pub const DRAFTS: &str = "_drafts";
@@ -68,12 +68,20 @@ pub fn finish(out: &Path, id: &TaskId, written: Option<(&str, &str)>) -> Result<
     let fault = written.and_then(|(_, text)| match () {
         () if brief.fix.shows_in(text) => Some("it shows some of the fix"),
         () if text.len() > MOST_CHARS => Some("it is too long"),
-        () => text.split_whitespace().nth(super::statement::LEAST_WORDS).is_none().then_some("it says too little"),
+        () => text
+            .split_whitespace()
+            .nth(super::statement::LEAST_WORDS)
+            .is_none()
+            .then_some("it says too little"),
     });
     let written = written.filter(|_| fault.is_none());
     let Some(statement) = brief.statement(written.map_or(&brief.description, |(_, text)| text)) else {
         folder_tree::remove(&draft);
-        return Err(fault.map_or(Reason::ThinMessage.alone(), |it| Reason::ThinMessage.with(format!("the writer's was refused: {it}"))).into());
+        return Err(fault
+            .map_or(Reason::ThinMessage.alone(), |it| {
+                Reason::ThinMessage.with(format!("the writer's was refused: {it}"))
+            })
+            .into());
     };
     let mut definition = Definition::read(&draft)?;
     definition.source.writer = written.map(|(writer, _)| writer.into());

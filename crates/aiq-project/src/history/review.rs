@@ -42,34 +42,58 @@ impl History {
     pub fn review(&self, corpus: &Corpus, reader: &RunReader) -> Result<Vec<ReviewedTask>> {
         let mut by_task = BTreeMap::<&str, Vec<(Record, f64)>>::new();
         for (record, _) in self.table.records() {
-            record.score.into_iter().for_each(|score| by_task.entry(record.task).or_default().push((record.clone(), score)));
+            record
+                .score
+                .into_iter()
+                .for_each(|score| by_task.entry(record.task).or_default().push((record.clone(), score)));
         }
         let mut runs = HashMap::new();
         let mut reviewed = Vec::new();
-        for (task, answers) in corpus.tasks().iter().filter_map(|task| Some((task, by_task.get(task.id.as_str())?))) {
+        for (task, answers) in
+            corpus.tasks().iter().filter_map(|task| Some((task, by_task.get(task.id.as_str())?)))
+        {
             let best = answers.iter().map(|(_, score)| *score).fold(0.0, f64::max);
             let (finding, reason) = if answers.iter().all(|(_, score)| *score == 1.0) {
                 (Finding::EverybodySolves, None)
             } else if best < 1.0 {
-                let failures = answers.iter().filter_map(|(record, _)| self.failures(record, reader, &mut runs));
+                let failures =
+                    answers.iter().filter_map(|(record, _)| self.failures(record, reader, &mut runs));
                 let reason = unfairness(task, &Vec::from_iter(failures));
                 (if reason.is_some() { Finding::LooksUnfair } else { Finding::NobodySolves }, reason)
             } else {
                 continue;
             };
             let configs = BTreeSet::from_iter(answers.iter().map(|(record, _)| record.config)).len();
-            reviewed.push(ReviewedTask { task: task.id.clone(), finding, answers: answers.len(), configs, best, reason });
+            reviewed.push(ReviewedTask {
+                task: task.id.clone(),
+                finding,
+                answers: answers.len(),
+                configs,
+                best,
+                reason,
+            });
         }
         reviewed.sort_by_key(|it| it.finding);
         Ok(reviewed)
     }
 
     /// Null for an answer that changed nothing, or whose artifacts are not here.
-    fn failures(&self, record: &Record, reader: &RunReader, runs: &mut HashMap<String, Option<StoredRun>>) -> Option<Failures> {
-        let run = self.runs.iter().find(|run| run.origin.as_str() == record.slot || run.slot.is_some_and(|it| it.to_string() == record.slot))?;
-        let stored = runs.entry(record.slot.into()).or_insert_with(|| reader.find(run.graded_in.as_str()).ok()).as_ref()?;
+    fn failures(
+        &self,
+        record: &Record,
+        reader: &RunReader,
+        runs: &mut HashMap<String, Option<StoredRun>>,
+    ) -> Option<Failures> {
+        let run = self.runs.iter().find(|run| {
+            run.origin.as_str() == record.slot || run.slot.is_some_and(|it| it.to_string() == record.slot)
+        })?;
+        let stored = runs
+            .entry(record.slot.into())
+            .or_insert_with(|| reader.find(run.graded_in.as_str()).ok())
+            .as_ref()?;
         let cell = stored.run.cells.iter().find(|cell| {
-            (cell.key.config.as_str(), cell.key.task.as_str(), cell.key.repeat) == (record.config, record.task, record.repeat)
+            (cell.key.config.as_str(), cell.key.task.as_str(), cell.key.repeat)
+                == (record.config, record.task, record.repeat)
         })?;
         let changes: aiq_evidence::Changes = stored.artifacts.read_json(cell.workspace()?).ok()?;
         let evaluation = cell.evaluation().filter(|_| !changes.changes.is_empty())?;
@@ -85,7 +109,9 @@ fn unfairness(task: &Task, answers: &[Failures]) -> Option<String> {
         return None;
     }
     let mut lacked = lacked_names(first);
-    lacked.retain(|name| !task.prompt.contains(name) && others.iter().all(|it| lacked_names(it).contains(name)));
+    lacked.retain(|name| {
+        !task.prompt.contains(name) && others.iter().all(|it| lacked_names(it).contains(name))
+    });
     if let Some(name) = lacked.first() {
         return Some(format!("every answer lacks `{name}`, which the prompt does not name"));
     }
@@ -105,5 +131,7 @@ fn lacked_names(failures: &Failures) -> BTreeSet<&str> {
         .expect("the pattern is valid")
     });
     let logs = failures.iter().filter_map(|(_, note)| note.log.as_deref());
-    logs.flat_map(|log| LACKED.captures_iter(log)).filter_map(|it| it.get(1).or(it.get(2))?.as_str().rsplit('.').next()).collect()
+    logs.flat_map(|log| LACKED.captures_iter(log))
+        .filter_map(|it| it.get(1).or(it.get(2))?.as_str().rsplit('.').next())
+        .collect()
 }

@@ -3,17 +3,17 @@ const { basename, join } = require("node:path");
 
 const file = join(process.env.AIQ_RESULTS, String(process.pid));
 const added = {
-  jest: ["--json", `--outputFile=${file}`, "--bail=0", "--ci"],
+  jest: ["--json", `--outputFile=${file}`, "--bail=0", "--ci", "--coverage=false"],
   vitest: ["--run", "--reporter=default", "--reporter=json", `--outputFile.json=${file}`, "--bail=0"],
   mocha: ["--reporter", join(__dirname, "mocha-reporter.cjs"), "--no-bail"],
 }[/^_?(jest|vitest|mocha)(\.m?js)?$/.exec(basename(process.argv[1] ?? ""))?.[1]];
 
 if (added) {
-  const typed = [...process.argv];
+  const typed = process.argv.filter((word, position) => position < 2 || !/\.(test|spec)\.\w+$/.test(word));
   const end = process.argv.indexOf("--", 2);
   const own = process.argv.splice(2, (end < 0 ? Infinity : end) - 2).filter((word) => !/^(-b|--bail(=.*)?)$/.test(word));
   process.argv.splice(2, 0, ...own, ...added);
-  // Tests can share the runner's process, and must find its arguments as they were. Jest reads them at once.
+  // Tests can share the runner's process, and must find its arguments as a whole run has them. Jest reads them at once.
   const restore = () => process.argv.splice(0, Infinity, ...typed);
   if (added.includes("--json")) process.nextTick(restore);
   else process.once("aiq-reporting", restore);

@@ -57,8 +57,10 @@ pub fn prove(grader: &Grader, proof: &mut Proof) -> Result<Option<Work>> {
         .iter()
         .find(|(name, _, case)| is_right(name) && (name.starts_with(GOLD) || case.declared.is_some()));
     // One case that passes and one that does not take a driver down both of its paths.
-    let has_driver = task.rubric.checks.iter().any(|check| !matches!(check.subject, crate::check::Subject::Tests(_)));
-    let wrong = cases.iter().find(|(name, ..)| has_driver && !is_right(name) && proof.acceptance[name].is_some());
+    let has_driver =
+        task.rubric.checks.iter().any(|check| !matches!(check.subject, crate::check::Subject::Tests(_)));
+    let wrong =
+        cases.iter().find(|(name, ..)| has_driver && !is_right(name) && proof.acceptance[name].is_some());
     for (name, folder, case) in right.into_iter().chain(wrong) {
         if let Some(difference) = grader.regrade(&case.work)? {
             let message = format!("grading {name} twice gives different results: {difference}");

@@ -27,7 +27,9 @@ pub fn find(grader: &Grader, findings: &mut Findings) -> Result<()> {
         if tried.iter().all(|(known, _)| *known != key) {
             let workspace = gold.work.for_tests(task, &tests.suite);
             let rounds = grader.rounds(Program::Tests(&tests.suite), &workspace, ROUNDS)?;
-            let rounds = Vec::from_iter(rounds.iter().map(|it| BTreeSet::from_iter(it.report.with(Status::Passed).cloned())));
+            let rounds = Vec::from_iter(
+                rounds.iter().map(|it| BTreeSet::from_iter(it.report.with(Status::Passed).cloned())),
+            );
             let changing =
                 rounds.iter().flatten().filter(|name| !rounds.iter().all(|passed| passed.contains(*name)));
             tried.push((key.clone(), BTreeSet::from_iter(changing.cloned())));

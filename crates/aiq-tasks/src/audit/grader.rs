@@ -36,7 +36,13 @@ pub struct Edit {
 
 impl<'a> Grader<'a> {
     pub fn new(task: &'a Task, sandbox: &'a Sandbox) -> Self {
-        Self { task, sandbox, known: RefCell::default(), rounds: RefCell::default(), executions: Cell::new(0) }
+        Self {
+            task,
+            sandbox,
+            known: RefCell::default(),
+            rounds: RefCell::default(),
+            executions: Cell::new(0),
+        }
     }
 
     pub fn executions(&self) -> usize {
@@ -105,14 +111,19 @@ impl<'a> Grader<'a> {
         self.executions.update(|count| count + 1);
         let execution = Rc::new(self.executor().run(program, workspace)?);
         if matches!(program, Program::Tests(_)) {
-            self.rounds.borrow_mut().entry(round_key(program, workspace)).or_default().push(execution.clone());
+            self.rounds
+                .borrow_mut()
+                .entry(round_key(program, workspace))
+                .or_default()
+                .push(execution.clone());
         }
         Ok(execution)
     }
 
     /// So many runs of a suite, with those that grading has made already.
     pub fn rounds(&self, program: Program, workspace: &Snapshot, count: usize) -> Result<Vec<Rc<Execution>>> {
-        let mut rounds = self.rounds.borrow().get(&round_key(program, workspace)).cloned().unwrap_or_default();
+        let mut rounds =
+            self.rounds.borrow().get(&round_key(program, workspace)).cloned().unwrap_or_default();
         while rounds.len() < count {
             rounds.push(self.execute(program, workspace)?);
         }

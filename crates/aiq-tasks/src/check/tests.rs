@@ -10,10 +10,13 @@ use crate::layout::Layout;
 use crate::matcher::Mismatch;
 use crate::test_suite::{Report, Status, TestSuite, is_called, is_within};
 
-pub const KEYS: [&str; 5] = ["pass", "pass_file", "keep_passing", "except", "partial"];
+pub const KEYS: [&str; 6] = ["pass", "pass_file", "keep_passing", "except", "partial", "retries"];
 /// How many tests a note names.
 const NAMED: usize = 1000;
 const EXPLAINED: usize = 5;
+const MOST_RETRIES: u64 = 5;
+/// More tests do not fail together by chance.
+const MOST_RETRIED: usize = 20;
 
 #[derive(Debug)]
 pub struct TestsCheck {
@@ -22,6 +25,7 @@ pub struct TestsCheck {
     keeps_passing: bool,
     except: Vec<String>,
     is_partial: bool,
+    pub retries: u64,
 }
 
 /// What the gold answer does to a suite.
@@ -67,8 +71,17 @@ impl TestsCheck {
                 "`partial` gives a share of the tests that must be fixed, and goes with no gate",
             );
         }
+        let retries =
+            check.has("retries").then(|| check.bounded("retries", MOST_RETRIES)).flatten().unwrap_or(0);
         let except = check.one_or_more("except").unwrap_or_default();
-        Some(Self { suite: TestSuite::read(check, layout)?, listed, keeps_passing, except, is_partial })
+        Some(Self {
+            suite: TestSuite::read(check, layout)?,
+            listed,
+            keeps_passing,
+            except,
+            is_partial,
+            retries,
+        })
     }
 
     /// Whether it takes tests from what gold does.
@@ -103,6 +116,13 @@ impl TestsCheck {
         let kept =
             self.counting(&baseline.kept).filter(|name| self.needs_baseline() && !earning.contains(*name));
         [self.counting(earning).collect(), kept.collect()]
+    }
+
+    /// Whether a few required tests failed, as flaky ones could have, and all others passed.
+    pub fn nearly_holds(&self, report: &Report, baseline: &Baseline) -> bool {
+        let statuses = self.required(baseline).concat().into_iter().map(|name| report.status(name));
+        let lost = Vec::from_iter(statuses.filter(|status| *status != Some(Status::Passed)));
+        (1..=MOST_RETRIED).contains(&lost.len()) && lost.iter().all(|status| *status == Some(Status::Failed))
     }
 
     pub fn judge(&self, report: &Report, baseline: &Baseline) -> Judged {

@@ -81,12 +81,20 @@ impl Init {
 }
 
 /// The settings come last, so that the same command resumes.
-fn from_repository(file: &Path, repository: &Path, mining: &MiningChoice, output: Output) -> Result<ExitStatus> {
+fn from_repository(
+    file: &Path,
+    repository: &Path,
+    mining: &MiningChoice,
+    output: Output,
+) -> Result<ExitStatus> {
     let mut project = Project::defaults(file);
     let above = std::path::absolute(file).at(file)?.with_file_name("");
     let above = above.canonicalize().unwrap_or(above);
-    let is_inside = above.ancestors().any(|folder| folder.join(".git").exists() && repository.canonicalize().is_ok_and(|it| it.starts_with(folder)));
-    let is_taken = aiq_files::new_folder::require_vacant(&project.corpus).is_err() && !Miner::has_begun(&project.corpus);
+    let is_inside = above.ancestors().any(|folder| {
+        folder.join(".git").exists() && repository.canonicalize().is_ok_and(|it| it.starts_with(folder))
+    });
+    let is_taken =
+        aiq_files::new_folder::require_vacant(&project.corpus).is_err() && !Miner::has_begun(&project.corpus);
     if is_inside || is_taken {
         project.corpus.set_file_name(IN_REPOSITORY);
     }
@@ -102,7 +110,9 @@ fn from_repository(file: &Path, repository: &Path, mining: &MiningChoice, output
         "mining": summary,
     });
     output.print(&document, |_| {
-        let next = starters.map_or(format!("{file} was not written."), |it| format!("Wrote {file}.\n{}", next_steps(&it, &file)));
+        let next = starters.map_or(format!("{file} was not written."), |it| {
+            format!("Wrote {file}.\n{}", next_steps(&it, &file))
+        });
         format!("{}\n\n{}", mine::render(&summary, &project.corpus), printable(&next))
     });
     Ok(status)

@@ -18,7 +18,8 @@ pub const FINDINGS: [(Finding, &str); 3] = [
 /// After a run on mined tasks. The run stands whatever goes wrong here.
 pub fn remark(project: &Project, corpus: &Corpus) {
     let is_mined = corpus.tasks().iter().any(|task| task.source.is_some());
-    let Some(tasks) = is_mined.then(|| review(project, corpus).ok()).flatten().filter(|it| !it.is_empty()) else {
+    let Some(tasks) = is_mined.then(|| review(project, corpus).ok()).flatten().filter(|it| !it.is_empty())
+    else {
         return;
     };
     note("\nTasks that do not tell these agents apart so far:");
@@ -33,4 +34,3 @@ pub fn review(project: &Project, corpus: &Corpus) -> Result<Vec<ReviewedTask>> {
     let history = History::of(project, &read_index(project)?)?.map_err(|_| History::missing(project))?;
     history.review(corpus, &project.reader()?)
 }
-

@@ -64,9 +64,9 @@ impl Command {
             Self::Restore(restore) => restore.execute(output),
             Self::Mint(options) => options.execute(output),
             Self::Mine(mine) => mine.execute(output),
-Self::Review(review) => review.execute(output),
-Self::Retire(retire) => retire.execute(output),
-Self::Import(benchmark) => benchmark.execute(output),
+            Self::Review(review) => review.execute(output),
+            Self::Retire(retire) => retire.execute(output),
+            Self::Import(benchmark) => benchmark.execute(output),
         }
     }
 }

@@ -44,7 +44,10 @@ impl Retire {
         output.print(&json!({"tasks": tasks, "retired": !self.undo}), |_| {
             printable(&match self.undo {
                 true => format!("Put back {}, with their results.", some_of(&tasks)),
-                false => format!("Retired {}. Their files and results are kept, and --undo puts them back.", some_of(&tasks)),
+                false => format!(
+                    "Retired {}. Their files and results are kept, and --undo puts them back.",
+                    some_of(&tasks)
+                ),
             })
         });
         Ok(ExitStatus::Done)
@@ -58,7 +61,13 @@ fn render(tasks: &[ReviewedTask]) -> String {
     let row = |it: &ReviewedTask| {
         let answers = format!("{} of {}", it.answers, counted(it.configs, "configuration"));
         let finding = FINDINGS[it.finding as usize].1.into();
-        vec![it.task.to_string(), finding, answers, format!("{:.2}", it.best), it.reason.clone().unwrap_or_default()]
+        vec![
+            it.task.to_string(),
+            finding,
+            answers,
+            format!("{:.2}", it.best),
+            it.reason.clone().unwrap_or_default(),
+        ]
     };
     let table = output::table(&["task", "finding", "answers", ">best", ""], tasks.iter().map(row));
     let id = printable(&shell_word(first.task.as_str()));

@@ -28,20 +28,31 @@ pub fn recipes(project: &Project) -> Vec<Recipe> {
         !manifest(project, folder)["workspaces"].is_null() || project.has(folder, "pnpm-workspace.yaml")
     };
     let locked = project.folders_with(&LOCKS).first().copied();
-    let root = locked.or(packages.iter().copied().find(is_workspace)).or(packages.first().copied()).unwrap_or_default();
+    let root = locked
+        .or(packages.iter().copied().find(is_workspace))
+        .or(packages.first().copied())
+        .unwrap_or_default();
     let own = packages.iter().find_map(|folder| Some((*folder, from_scripts(&manifest(project, folder))?)));
-    let (package, (runner, command)) = own.unwrap_or_else(|| (root, from_dependencies(&manifest(project, root))));
+    let (package, (runner, command)) =
+        own.unwrap_or_else(|| (root, from_dependencies(&manifest(project, root))));
     let is_test = |path: &str| {
-        let is_helper = ["fixtures", "helpers", ".test-d.", "config", "setup"].iter().any(|it| path.contains(it));
+        let is_helper =
+            ["fixtures", "helpers", ".test-d.", "config", "setup"].iter().any(|it| path.contains(it));
         Role::of(path) == Role::Test && Language::of(path) == Some(Language::JavaScript) && !is_helper
     };
-    let [own, near] = project.own_and_near_tests(package, is_test).map(|it| with_paths(&without_selection(&command), &it));
+    let [own, near] =
+        project.own_and_near_tests(package, is_test).map(|it| with_paths(&without_selection(&command), &it));
     let place = |command: &str| match package {
         "" => command.into(),
         _ => within(package, &format!(r#"PATH="$PWD/node_modules/.bin:$PATH" && {command}"#)),
     };
-    let plain = Recipe { test: place(&command), near_test: near.map(|it| place(&it)), own_test: own.map(|it| place(&it)),
-runner: Some(runner), ..Recipe::default() };
+    let plain = Recipe {
+        test: place(&command),
+        near_test: near.map(|it| place(&it)),
+        own_test: own.map(|it| place(&it)),
+        runner: Some(runner),
+        ..Recipe::default()
+    };
     let manifests = project.manifests(root, &KINDS);
     let has_dependencies = manifests.iter().filter(|path| path.ends_with("package.json")).any(|path| {
         let text = project.files.text(path);
@@ -55,7 +66,9 @@ runner: Some(runner), ..Recipe::default() };
     let shared = Recipe {
         setup: Some(within(root, &format!("{} {}", manager.install, manager.without_scripts))),
         inputs: manifests.into_iter().chain(patches.map(String::from)).collect(),
-        variables: BTreeMap::from_iter((manager.name == "yarn").then_some(("YARN_NODE_LINKER", "node-modules"))),
+        variables: BTreeMap::from_iter(
+            (manager.name == "yarn").then_some(("YARN_NODE_LINKER", "node-modules")),
+        ),
         ..plain
     };
     let own_build = manifest(project, root)["scripts"]["build"].is_string();
@@ -63,8 +76,14 @@ runner: Some(runner), ..Recipe::default() };
         () if own_build => Some(format!("{} run build", manager.name)),
         () => is_workspace(&root).then(|| manager.build_all.into()),
     };
-    let after_build = |test: &String| build.as_ref().map_or(test.clone(), |it| format!("({}); {test}", within(root, it)));
-    let built = Recipe { test: after_build(&shared.test), near_test: shared.near_test.as_ref().map(after_build), own_test: shared.own_test.as_ref().map(after_build), ..shared.clone() };
+    let after_build =
+        |test: &String| build.as_ref().map_or(test.clone(), |it| format!("({}); {test}", within(root, it)));
+    let built = Recipe {
+        test: after_build(&shared.test),
+        near_test: shared.near_test.as_ref().map(after_build),
+        own_test: shared.own_test.as_ref().map(after_build),
+        ..shared.clone()
+    };
     let install = manager.install.replace("npm ci", "npm install --legacy-peer-deps");
     let whole = Recipe { setup: Some(within(root, &install)), inputs: Vec::new(), ..built.clone() };
     vec![shared, built, whole]
@@ -79,11 +98,18 @@ fn manager(project: &Project, root: &str) -> Manager {
     let declared = manifest(project, root)["packageManager"].as_str().unwrap_or_default().to_owned();
     let version = |name: &str| declared.strip_prefix(name)?.strip_prefix('@')?.split('+').next();
     let with = |package: &str, version: &str, install: &str| {
-        format!("npm install --prefix \"$HOME\" --no-save {} && \"$HOME\"/node_modules/.bin/{install}", quoted(&format!("{package}@{version}")))
+        format!(
+            "npm install --prefix \"$HOME\" --no-save {} && \"$HOME\"/node_modules/.bin/{install}",
+            quoted(&format!("{package}@{version}"))
+        )
     };
     let without_scripts = "--ignore-scripts";
     if project.has(root, LOCKS[0]) || project.has(root, "pnpm-workspace.yaml") {
-        let format = project.text(root, LOCKS[0]).lines().next().and_then(|line| line.chars().find(char::is_ascii_digit));
+        let format = project
+            .text(root, LOCKS[0])
+            .lines()
+            .next()
+            .and_then(|line| line.chars().find(char::is_ascii_digit));
         let usual = match format {
             Some('5') => "7",
             Some('6') => "8",
@@ -99,7 +125,11 @@ fn manager(project: &Project, root: &str) -> Manager {
         return Manager { name: "yarn", install, without_scripts: "--mode=skip-build", build_all };
     }
     if project.has(root, LOCKS[1]) && !project.has(root, LOCKS[2]) {
-        let install = with("yarn", "1", "yarn install --frozen-lockfile --ignore-engines --cache-folder \"$TMPDIR/yarn\"");
+        let install = with(
+            "yarn",
+            "1",
+            "yarn install --frozen-lockfile --ignore-engines --cache-folder \"$TMPDIR/yarn\"",
+        );
         return Manager { name: "yarn", install, without_scripts, build_all: "yarn workspaces run build" };
     }
     let install = match LOCKS[2..].iter().any(|name| project.has(root, name)) {
@@ -113,19 +143,30 @@ fn manager(project: &Project, root: &str) -> Manager {
 /// The one command of the `test` script, or of those that it starts, that runs tests. Linters and coverage are left out.
 fn from_scripts(manifest: &Value) -> Option<(&'static str, String)> {
     static RUNNER: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?:^|[\s/])(jest|vitest|_?mocha|react-scripts test)(?:\.js)?(?:\s|$)|(?:^|\s)(?:node|tsx)\s(?:.*\s)?--test(?:\s|$)")
+        pattern(
+            r"(?:^|[\s/])(jest|vitest|_?mocha|react-scripts test)(?:\.js)?(?:\s|$)|(?:^|\s)(?:node|tsx)\s(?:.*\s)?--test(?:\s|$)",
+        )
     });
     static WRAPPER: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"\b(?:nyc|c8|istanbul cover)\s(?:.*?\s)?(_?mocha|node|jest)\b|\b(?:npx|pnpm exec|yarn) (\w)|\s--(?:coverage|watch)\S*")
+        pattern(
+            r"\b(?:nyc|c8|istanbul cover)\s(?:.*?\s)?(_?mocha|node|jest)\b|\b(?:npx|pnpm exec|yarn) (\w)|\s--(?:coverage|watch)\S*",
+        )
     });
     let scripts = manifest["scripts"].as_object()?;
     let mut names = vec!["test"];
-    names.extend(scripts.keys().map(String::as_str).filter(|name| ["test:unit", "unit", "tests", "test-only"].contains(name)));
+    names.extend(
+        scripts
+            .keys()
+            .map(String::as_str)
+            .filter(|name| ["test:unit", "unit", "tests", "test-only"].contains(name)),
+    );
     let mut position = 0;
     while let Some(name) = names.get(position).filter(|_| position < MOST_SCRIPTS) {
         let script = scripts.get(*name).and_then(Value::as_str).unwrap_or_default();
         let commands = Vec::from_iter(script.split("&&").flat_map(|it| it.split(';')).map(str::trim));
-        if let Some((at, found)) = commands.iter().enumerate().find_map(|(at, it)| Some((at, RUNNER.captures(it)?))) {
+        if let Some((at, found)) =
+            commands.iter().enumerate().find_map(|(at, it)| Some((at, RUNNER.captures(it)?)))
+        {
             let runner = match found.get(1).map(|it| it.as_str()) {
                 None => "node",
                 Some("vitest") => "vitest",
@@ -139,7 +180,8 @@ fn from_scripts(manifest: &Value) -> Option<(&'static str, String)> {
             let compiles = commands[..at].iter().filter(|it| it.starts_with("tsc") && !it.contains("noEmit"));
             return Some((runner, String::from_iter(compiles.map(|it| format!("{it}; "))) + &command));
         }
-        let started = script.split_whitespace().filter(|word| scripts.contains_key(*word) && !names.contains(word));
+        let started =
+            script.split_whitespace().filter(|word| scripts.contains_key(*word) && !names.contains(word));
         position += 1;
         names.splice(position..position, Vec::from_iter(started));
     }
@@ -148,8 +190,10 @@ fn from_scripts(manifest: &Value) -> Option<(&'static str, String)> {
 
 fn from_dependencies(manifest: &Value) -> (&'static str, String) {
     let runners = [("vitest", "vitest run"), ("jest", "jest"), ("mocha", "mocha --recursive")];
-    let has = |name: &str| ["devDependencies", "dependencies"].iter().any(|key| !manifest[key][name].is_null());
-    let (runner, command) = runners.into_iter().find(|(name, _)| has(name)).unwrap_or(("node", "node --test"));
+    let has =
+        |name: &str| ["devDependencies", "dependencies"].iter().any(|key| !manifest[key][name].is_null());
+    let (runner, command) =
+        runners.into_iter().find(|(name, _)| has(name)).unwrap_or(("node", "node --test"));
     (runner, command.into())
 }
 
@@ -158,10 +202,16 @@ fn without_selection(command: &str) -> String {
     let words = Vec::from_iter(command.split(' '));
     let is_selection = |at: usize| {
         let word = words[at].trim_matches(['\'', '"']).trim_start_matches("./");
-        let follows_option = ["--require", "-r", "--import", "--config", "-c", "--file", "--exclude", "--ignore", "--dir"]
-            .contains(&words[at.saturating_sub(1)]);
-        let is_tests = word.contains('*') || Role::of(&format!("{}/any", word.trim_end_matches('/'))) == Role::Test;
-        !word.starts_with('-') && !word.contains('=') && !follows_option && is_tests && words[at.saturating_sub(1)] != "react-scripts"
+        let follows_option =
+            ["--require", "-r", "--import", "--config", "-c", "--file", "--exclude", "--ignore", "--dir"]
+                .contains(&words[at.saturating_sub(1)]);
+        let is_tests =
+            word.contains('*') || Role::of(&format!("{}/any", word.trim_end_matches('/'))) == Role::Test;
+        !word.starts_with('-')
+            && !word.contains('=')
+            && !follows_option
+            && is_tests
+            && words[at.saturating_sub(1)] != "react-scripts"
     };
     Vec::from_iter((0..words.len()).filter(|&at| !is_selection(at)).map(|at| words[at])).join(" ")
 }

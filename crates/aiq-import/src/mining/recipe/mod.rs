@@ -45,7 +45,12 @@ pub struct Project<'a> {
 }
 
 /// The user's `setup` and `test` take the place of what is found.
-pub fn recipes(parts: &Parts, installed_at: Timestamp, setup: Option<&str>, test: Option<&str>) -> Vec<Recipe> {
+pub fn recipes(
+    parts: &Parts,
+    installed_at: Timestamp,
+    setup: Option<&str>,
+    test: Option<&str>,
+) -> Vec<Recipe> {
     let found = Project::of(parts, installed_at).map(|project| match project.language {
         Language::Python => python::recipes(&project),
         Language::JavaScript => javascript::recipes(&project),
@@ -63,7 +68,8 @@ pub fn recipes(parts: &Parts, installed_at: Timestamp, setup: Option<&str>, test
             recipe.inputs.clear();
         }
         if let Some(test) = test {
-            *recipe = Recipe { test: test.into(), near_test: None, own_test: None, runner: None, ..recipe.clone() };
+            *recipe =
+                Recipe { test: test.into(), near_test: None, own_test: None, runner: None, ..recipe.clone() };
         }
     }
     let with_reports = recipes.first().map(|it| Recipe { junit: REPORTS.into(), ..it.clone() });
@@ -117,18 +123,36 @@ impl<'a> Project<'a> {
     fn own_and_near_tests(&self, folder: &str, is_test: impl Fn(&str) -> bool) -> [Vec<&'a str>; 2] {
         let hidden = &self.parts.hidden;
         let data = hidden.paths().filter(|path| !is_test(path));
-        let data = Vec::from_iter(data.flat_map(|path| [paths::stem(path), paths::name(paths::folder(path).trim_end_matches('/'))]));
-        let data = Vec::from_iter(data.into_iter().filter(|it| !["", "test", "tests", "fixtures", "data"].contains(it)));
-        let modules = BTreeSet::from_iter(self.parts.sources.iter().map(|file| paths::stem(&file.path).trim_matches('_')));
+        let data =
+            Vec::from_iter(data.flat_map(|path| {
+                [paths::stem(path), paths::name(paths::folder(path).trim_end_matches('/'))]
+            }));
+        let data = Vec::from_iter(
+            data.into_iter().filter(|it| !["", "test", "tests", "fixtures", "data"].contains(it)),
+        );
+        let modules = BTreeSet::from_iter(
+            self.parts.sources.iter().map(|file| paths::stem(&file.path).trim_matches('_')),
+        );
         let is_own = |path: &str| {
             let text = self.files.text(path);
-            let names = |name: &&str| ['"', '\'', '/'].iter().any(|mark| ['.', '/'].iter().any(|end| text.contains(&format!("{mark}{name}{end}"))));
+            let names = |name: &&str| {
+                ['"', '\'', '/']
+                    .iter()
+                    .any(|mark| ['.', '/'].iter().any(|end| text.contains(&format!("{mark}{name}{end}"))))
+            };
             hidden.has(path) || data.iter().any(names)
         };
-        let is_namesake = |path: &str| modules.contains(paths::stem(path).trim_start_matches("test_").trim_end_matches("_test"));
+        let is_namesake = |path: &str| {
+            let name = paths::name(path).rsplit_once('.').unwrap_or_default().0.trim_start_matches("test_");
+            modules.contains(
+                ["_test", ".test", ".spec"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name),
+            )
+        };
         let all = BTreeSet::from_iter(self.files.paths().chain(hidden.paths()));
         [false, true].map(|with_namesakes| {
-            let chosen = all.iter().filter(|path| is_test(path) && (is_own(path) || with_namesakes && is_namesake(path)));
+            let chosen = all
+                .iter()
+                .filter(|path| is_test(path) && (is_own(path) || with_namesakes && is_namesake(path)));
             chosen.filter_map(|path| path.strip_prefix(folder)).collect()
         })
     }
@@ -136,7 +160,11 @@ impl<'a> Project<'a> {
 
 /// The command, run in a folder.
 fn within(folder: &str, command: &str) -> String {
-    if folder.is_empty() { command.into() } else { format!("cd {} && {command}", quoted(&format!("./{folder}"))) }
+    if folder.is_empty() {
+        command.into()
+    } else {
+        format!("cd {} && {command}", quoted(&format!("./{folder}")))
+    }
 }
 
 /// Git has no path with a NUL in it.

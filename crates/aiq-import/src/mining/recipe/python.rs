@@ -22,14 +22,23 @@ const VERSIONS: [&str; 4] = [
 ];
 
 pub fn recipes(project: &Project) -> Vec<Recipe> {
-    let package = project.folders_with(&MANIFESTS[..3]).into_iter().chain(project.folders_with(&MANIFESTS)).next().unwrap_or_default();
+    let package = project
+        .folders_with(&MANIFESTS[..3])
+        .into_iter()
+        .chain(project.folders_with(&MANIFESTS))
+        .next()
+        .unwrap_or_default();
     let root = project.folders_with(&["uv.lock", "poetry.lock"]).first().copied().unwrap_or(package);
     let settings = String::from_iter(MANIFESTS.map(|name| project.text(package, name)));
-    let has_tags = ["_scm", "-scm", "-vcs", "dynamic-versioning", "\"scm\""].iter().any(|it| settings.contains(it));
-    let variables = BTreeMap::from_iter(VERSIONS.into_iter().filter(|_| has_tags).map(|name| (name, "9999.0.0")));
+    let has_tags =
+        ["_scm", "-scm", "-vcs", "dynamic-versioning", "\"scm\""].iter().any(|it| settings.contains(it));
+    let variables =
+        BTreeMap::from_iter(VERSIONS.into_iter().filter(|_| has_tags).map(|name| (name, "9999.0.0")));
     let is_test = |path: &str| {
         let name = paths::name(path);
-        name.ends_with(".py") && (name.starts_with("test") || name.ends_with("_test.py")) && Role::of(path) == Role::Test
+        name.ends_with(".py")
+            && (name.starts_with("test") || name.ends_with("_test.py"))
+            && Role::of(path) == Role::Test
     };
     let [own, near] = project.own_and_near_tests(package, is_test);
     let recipe = |setup: Option<String>, inputs: &[String], test: &str, runner| Recipe {
@@ -39,7 +48,7 @@ pub fn recipes(project: &Project) -> Vec<Recipe> {
         test: within(package, test),
         near_test: with_paths(test, &near).map(|it| within(package, &it)),
         own_test: with_paths(test, &own).map(|it| within(package, &it)),
-runner: Some(runner),
+        runner: Some(runner),
         junit: Vec::new(),
     };
     let (test, runner) = match project.has(package, "manage.py") && !settings.contains("pytest") {
@@ -63,17 +72,27 @@ runner: Some(runner),
         vec![with_uv(install, inputs), with_uv(install, &[])]
     } else {
         let wanted = requirements(project, root, false);
-        let install = |options: &str| format!(r#"uv venv --python python3 "$VIRTUAL_ENV" && uv pip install {options}"#);
+        let install =
+            |options: &str| format!(r#"uv venv --python python3 "$VIRTUAL_ENV" && uv pip install {options}"#);
         let with_pip = wanted.split(" --group ").next().unwrap_or_default();
         let with_pip = within(root, &format!(r#""$venv/bin/pip" install --no-cache-dir {with_pip}"#));
         vec![
             with_uv(&install(&format!("--exclude-newer {} {wanted}", project.installed_at)), inputs),
             with_uv(&install(&requirements(project, root, true)), inputs),
-            recipe(Some(format!("venv=\"$PWD/.venv\"\npython3 -m venv \"$venv\"\n{with_pip}")), &[], test, runner),
+            recipe(
+                Some(format!("venv=\"$PWD/.venv\"\npython3 -m venv \"$venv\"\n{with_pip}")),
+                &[],
+                test,
+                runner,
+            ),
         ]
     };
     // Without a registry, a project that has no dependencies can use the machine's own Python.
-    let source = if project.files.paths().any(|it| it.starts_with(&format!("{package}src/"))) { "PYTHONPATH=\"src:$PYTHONPATH\" " } else { "" };
+    let source = if project.files.paths().any(|it| it.starts_with(&format!("{package}src/"))) {
+        "PYTHONPATH=\"src:$PYTHONPATH\" "
+    } else {
+        ""
+    };
     let folder = paths::folder(project.anchor).strip_prefix(package).unwrap_or_default().split('/').next();
     let folder = folder.filter(|it| !it.is_empty() && !project.has(package, &format!("{it}/__init__.py")));
     let discover = format!("{source}python3 -m unittest discover -s {}", quoted(folder.unwrap_or(".")));
@@ -87,12 +106,16 @@ runner: Some(runner),
 /// What a build backend reads: the manifests, the texts that they name, and each package's version.
 fn inputs(project: &Project, root: &str) -> Vec<String> {
     let mut inputs = project.manifests(root, &KINDS);
-    let has_members = ["workspace", "path ="].iter().any(|it| project.text(root, "pyproject.toml").contains(it));
+    let has_members =
+        ["workspace", "path ="].iter().any(|it| project.text(root, "pyproject.toml").contains(it));
     inputs.retain(|path| has_members || !path[root.len()..].starts_with("examples/"));
     let packages = Vec::from_iter(inputs.iter().map(|path| paths::folder(path).to_owned()));
-    let is_read = pattern(r"(?i)^((readme|licen[cs]e|copying|notice|authors|version)[^/]*|(src/)?[^/]+/(__init__|_*version_*|__about__)\.py)$");
+    let is_read = pattern(
+        r"(?i)^((readme|licen[cs]e|copying|notice|authors|version)[^/]*|(src/)?[^/]+/(__init__|_*version_*|__about__)\.py)$",
+    );
     let is_input = |path: &&str| {
-        Role::of(path) != Role::Test && packages.iter().any(|it| path.strip_prefix(it).is_some_and(|rest| is_read.is_match(rest)))
+        Role::of(path) != Role::Test
+            && packages.iter().any(|it| path.strip_prefix(it).is_some_and(|rest| is_read.is_match(rest)))
     };
     inputs.extend(project.files.paths().filter(is_input).map(String::from));
     inputs
@@ -123,11 +146,17 @@ fn requirements(project: &Project, root: &str, is_ample: bool) -> String {
     let mut extras = names(&manifest, &["project", "optional-dependencies"]);
     let declared = pattern(r#"(?m)["'](\w+)["']\s*:|^(\w+)\s*=\s*$"#);
     let in_setup = ["setup.py", "setup.cfg"].map(|name| project.text(root, name));
-    let in_setup = in_setup.iter().filter(|text| text.contains("extras_require")).flat_map(|text| declared.captures_iter(text));
+    let in_setup = in_setup
+        .iter()
+        .filter(|text| text.contains("extras_require"))
+        .flat_map(|text| declared.captures_iter(text));
     extras.extend(in_setup.filter_map(|it| Some(it.get(1).or(it.get(2))?.as_str().to_owned())));
     let groups = names(&manifest, &["dependency-groups"]);
     let files = project.files.paths().filter_map(|path| path.strip_prefix(root));
-    let files = Vec::from_iter(files.filter(|it| it.ends_with(".txt") && it.contains("requirements") && it.matches('/').count() <= 1));
+    let files =
+        Vec::from_iter(files.filter(|it| {
+            it.ends_with(".txt") && it.contains("requirements") && it.matches('/').count() <= 1
+        }));
     let is_for = |name: &str, wanted: &[&str]| {
         let rest = name.replace("requirements", "").replace(".txt", "");
         wanted.contains(&rest.trim_matches(['-', '_', '/', '.']))
@@ -139,11 +168,18 @@ fn requirements(project: &Project, root: &str, is_ample: bool) -> String {
     }
     wanted.extend(["", "base"].into_iter().chain(is_ample.then_some("all")));
     let mut arguments = vec!["pytest".to_owned()];
-    if ["project", "build-system"].iter().any(|key| manifest.get(key).is_some()) || project.has(root, "setup.py") {
+    if ["project", "build-system"].iter().any(|key| manifest.get(key).is_some())
+        || project.has(root, "setup.py")
+    {
         let own = Vec::from_iter(extras.iter().filter(|name| is_for(name, &wanted)).cloned());
-        arguments.push(format!("-e {}", quoted(&if own.is_empty() { ".".into() } else { format!(".[{}]", own.join(",")) })));
+        arguments.push(format!(
+            "-e {}",
+            quoted(&if own.is_empty() { ".".into() } else { format!(".[{}]", own.join(",")) })
+        ));
     }
-    arguments.extend(files.iter().filter(|name| is_for(name, &wanted)).map(|name| format!("-r {}", quoted(name))));
-    arguments.extend(groups.iter().filter(|name| is_for(name, &wanted)).map(|name| format!("--group {name}")));
+    arguments
+        .extend(files.iter().filter(|name| is_for(name, &wanted)).map(|name| format!("-r {}", quoted(name))));
+    arguments
+        .extend(groups.iter().filter(|name| is_for(name, &wanted)).map(|name| format!("--group {name}")));
     arguments.join(" ")
 }

@@ -7,14 +7,16 @@ use crate::mining::paths;
 use crate::mining::unit_tests;
 
 const KINDS: [&str; 3] = ["Cargo.", ".cargo/", "rust-toolchain"];
-const TARGETS: [(&str, &str); 4] = [("bin", "src/bin"), ("test", "tests"), ("bench", "benches"), ("example", "examples")];
+const TARGETS: [(&str, &str); 4] =
+    [("bin", "src/bin"), ("test", "tests"), ("bench", "benches"), ("example", "examples")];
 
 pub fn recipes(project: &Project) -> Vec<Recipe> {
     let crates = project.folders_with(&["Cargo.toml"]);
     let is_workspace = |folder: &&&str| project.toml(folder, "Cargo.toml").get("workspace").is_some();
     let Some(&root) = crates.iter().find(is_workspace).or(crates.first()) else { return Vec::new() };
     let inputs = project.manifests(root, &KINDS);
-    let stubs = Vec::from_iter(stubs(project, &inputs).iter().map(|path| quoted(&path[root.len()..]))).join(" ");
+    let stubs =
+        Vec::from_iter(stubs(project, &inputs).iter().map(|path| quoted(&path[root.len()..]))).join(" ");
     let recipe = |features: &str, is_shared: bool| {
         let test = format!("cargo test --workspace{features}");
         // Each stub names a file that no room has, so Cargo never takes its build for that of the real crate.
@@ -52,10 +54,14 @@ fn stubs(project: &Project, manifests: &[String]) -> BTreeSet<String> {
         let text = |value: Option<&toml::Value>, key: &str| Some(value?.get(key)?.as_str()?.to_owned());
         let mut own = Vec::from(["src/lib.rs", "src/main.rs", "build.rs"].map(String::from));
         own.retain(|path| project.has(folder, path) || project.parts.gold.has(&format!("{folder}{path}")));
-        own.extend(text(manifest.get("lib"), "path").into_iter().chain(text(manifest.get("package"), "build")));
+        own.extend(
+            text(manifest.get("lib"), "path").into_iter().chain(text(manifest.get("package"), "build")),
+        );
         for (kind, usual) in TARGETS {
             let targets = manifest.get(kind).and_then(toml::Value::as_array).into_iter().flatten();
-            own.extend(targets.filter_map(|it| text(Some(it), "path").or_else(|| Some(format!("{usual}/{}.rs", text(Some(it), "name")?)))));
+            own.extend(targets.filter_map(|it| {
+                text(Some(it), "path").or_else(|| Some(format!("{usual}/{}.rs", text(Some(it), "name")?)))
+            }));
         }
         if own.is_empty() && manifest.get("package").is_some() {
             own.push("src/lib.rs".into());
@@ -70,7 +76,8 @@ fn near_targets(project: &Project) -> Option<String> {
     let target = |path: &str| {
         let path = path.trim_start_matches(unit_tests::FOLDER);
         let folder = paths::folders_above(path).find(|folder| project.has(folder, "Cargo.toml"))?;
-        let has = |name: &str| project.has(folder, name) || project.parts.hidden.has(&format!("{folder}{name}"));
+        let has =
+            |name: &str| project.has(folder, name) || project.parts.hidden.has(&format!("{folder}{name}"));
         Some(match Vec::from_iter(path[folder.len()..].split('/'))[..] {
             ["tests", file] if file.ends_with(".rs") => format!("--test {}", quoted(paths::stem(file))),
             ["tests", own, ..] if has(&format!("tests/{own}/main.rs")) => format!("--test {}", quoted(own)),

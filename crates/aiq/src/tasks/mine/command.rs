@@ -79,15 +79,24 @@ impl Mine {
         let miner = MiningChoice::prove(request, &project)?;
         writer.map(|writer| writer.write(&miner, &self.out)).transpose()?;
         let summary = miner.into_summary();
-        let next = format!("\nProve them again, with the stock cheats: aiq corpus check {}", shell_word(&self.out.to_string_lossy()));
-        output.print(&summary, |it| render(it, &self.out) + &printable(if it.tasks.is_empty() { "" } else { &next }));
+        let next = format!(
+            "\nProve them again, with the stock cheats: aiq corpus check {}",
+            shell_word(&self.out.to_string_lossy())
+        );
+        output.print(&summary, |it| {
+            render(it, &self.out) + &printable(if it.tasks.is_empty() { "" } else { &next })
+        });
         Ok(exit_status(&summary))
     }
 }
 
 impl MiningChoice {
     pub fn is_given(&self) -> bool {
-        self.limit.is_some() || self.since.is_some() || self.setup.is_some() || self.test.is_some() || !self.exclude.is_empty()
+        self.limit.is_some()
+            || self.since.is_some()
+            || self.setup.is_some()
+            || self.test.is_some()
+            || !self.exclude.is_empty()
     }
 
     pub fn mine(&self, repository: &Path, project: &Project) -> Result<Summary> {
@@ -101,7 +110,11 @@ impl MiningChoice {
             limit: self.limit,
             since: self.since.as_deref(),
             is_update: false,
-            settings: Settings { setup: self.setup.clone(), test: self.test.clone(), exclude: self.exclude.clone() },
+            settings: Settings {
+                setup: self.setup.clone(),
+                test: self.test.clone(),
+                exclude: self.exclude.clone(),
+            },
             has_writer: false,
             allows_secrets: false,
             jobs: std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN),

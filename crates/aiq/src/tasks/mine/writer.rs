@@ -60,12 +60,16 @@ impl Writer {
             let id = &cell.key.task;
             let Some(answer) = cell.answer().filter(|_| is_whole(cell)) else {
                 let reason = cell.reason.as_ref().filter(|_| cell.status != CellStatus::Pending);
-                reason.inspect(|reason| note(&printable(&format!("The writer gave no statement for {id}: {reason}"))));
+                reason.inspect(|reason| {
+                    note(&printable(&format!("The writer gave no statement for {id}: {reason}")))
+                });
                 continue;
             };
             let text = read_to_string(artifacts.open(answer.response)?).at(&folder)?;
             let fault = miner.finish(id, Some((cell.key.config.as_str(), &text)))?;
-            fault.inspect(|fault| note(&format!("The writer's statement for {id} is not used, since {fault}.")));
+            fault.inspect(|fault| {
+                note(&format!("The writer's statement for {id} is not used, since {fault}."))
+            });
         }
         outcome.holds.iter().for_each(|hold| note(&printable(&hold.to_string())));
         folder_tree::remove(&requests);

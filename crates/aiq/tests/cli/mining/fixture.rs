@@ -36,12 +36,23 @@ impl Mine {
     pub fn git(&self, arguments: &[&str]) -> String {
         let mut git = Command::new("git");
         git.env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(&self.repository);
-        git.args(["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "protocol.file.allow=always"]);
+        git.args([
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.org",
+            "-c",
+            "protocol.file.allow=always",
+        ]);
         Ran::of(git.args(arguments)).exits(0).stdout.trim().into()
     }
 
     pub fn write(&self, files: &[(impl AsRef<str>, impl AsRef<str>)]) {
-        aiq_files::new_folder::write(&self.repository, files.iter().map(|(name, text)| (name.as_ref(), text.as_ref()))).unwrap();
+        aiq_files::new_folder::write(
+            &self.repository,
+            files.iter().map(|(name, text)| (name.as_ref(), text.as_ref())),
+        )
+        .unwrap();
     }
 
     pub fn commit(&self, message: &str, files: &[(impl AsRef<str>, impl AsRef<str>)]) -> String {
@@ -63,7 +74,9 @@ impl Mine {
     }
 
     pub fn mine_command(&self, options: &[&str]) -> Command {
-        self.command(&[&["corpus", "mine", self.repository.to_str().unwrap(), "--out", "tasks"], options].concat())
+        self.command(
+            &[&["corpus", "mine", self.repository.to_str().unwrap(), "--out", "tasks"], options].concat(),
+        )
     }
 
     #[track_caller]
@@ -91,14 +104,19 @@ pub fn describe(name: &str, value: u32) -> String {
 
 pub fn module(name: &str, value: u32) -> [(String, String); 2] {
     [
-        (format!("lib/{name}.js"), format!("exports.{name} = function () {{\n  return Number({value}).valueOf();\n}};\n")),
+        (
+            format!("lib/{name}.js"),
+            format!("exports.{name} = function () {{\n  return Number({value}).valueOf();\n}};\n"),
+        ),
         (format!("test/{name}.test.js"), test_file(name, &[(name, &format!("it.{name}() === {value}"))])),
     ]
 }
 
 /// Each test is a name and a condition on the module `it`.
 pub fn test_file(module: &str, tests: &[(&str, &str)]) -> String {
-    let test = |(name, condition): &(&str, &str)| format!("\ntest('{name}', () => {{\n  assert.ok({condition});\n}});\n");
+    let test = |(name, condition): &(&str, &str)| {
+        format!("\ntest('{name}', () => {{\n  assert.ok({condition});\n}});\n")
+    };
     let imports = "const test = require('node:test');\nconst assert = require('node:assert');\n";
     format!("{imports}const it = require('../lib/{module}');\n{}", String::from_iter(tests.iter().map(test)))
 }
@@ -106,7 +124,10 @@ pub fn test_file(module: &str, tests: &[(&str, &str)]) -> String {
 #[track_caller]
 pub fn task<'a>(summary: &'a Value, commit: &str) -> &'a Value {
     let tasks = summary["tasks"].as_array().unwrap();
-    tasks.iter().find(|task| task["commit"] == commit).unwrap_or_else(|| panic!("no task of {commit} in {summary:#}"))
+    tasks
+        .iter()
+        .find(|task| task["commit"] == commit)
+        .unwrap_or_else(|| panic!("no task of {commit} in {summary:#}"))
 }
 
 #[track_caller]

@@ -28,17 +28,27 @@ fn a_task_is_a_commit_a_branch_or_a_run_of_commits() {
     mine.commit("Explain", &[("README.md", "More.")]);
     let idle = mine.commit(
         &describe("first", 1),
-        &[("lib/first.js", "exports.first = () => 1;".into()), ("test/first.test.js", test_file("first", &[("same", "it.first()")]))],
+        &[
+            ("lib/first.js", "exports.first = () => 1;".into()),
+            ("test/first.test.js", test_file("first", &[("same", "it.first()")])),
+        ],
     );
 
     let summary = mine.mine(&[], 0);
-    assert_eq!([summary["changes"].clone(), summary["tasks"].as_array().unwrap().len().into()], [5, 4], "{summary:#}");
+    assert_eq!(
+        [summary["changes"].clone(), summary["tasks"].as_array().unwrap().len().into()],
+        [5, 4],
+        "{summary:#}"
+    );
     assert_eq!(task(&summary, &run)["parent"], before_run);
     assert_eq!([&task(&summary, &branch)["fixed"], &task(&summary, &branch)["files"]], [2, 2]);
     assert_eq!(task(&summary, &on_stable)["domain"], "mended");
     assert_eq!(reason(&summary, &idle), "nothing_fixed");
     let prompt = mine.read(&summary, &branch, "prompt.md");
-    assert!(prompt.contains("Add both sides") && prompt.contains("called right") && !prompt.contains("#6"), "{prompt}");
+    assert!(
+        prompt.contains("Add both sides") && prompt.contains("called right") && !prompt.contains("#6"),
+        "{prompt}"
+    );
 
     let half = format!("{}/acceptance/gold", super::fixture::id(&summary, &branch));
     mine.project.write("half/lib/left.js", mine.project.read(&format!("tasks/{half}/lib/left.js")));
@@ -56,8 +66,13 @@ fn a_limit_takes_the_largest_changes_and_a_higher_one_goes_on() {
     let summary = mine.mine(&["--limit", "1"], 0);
     assert_eq!([&task(&summary, &large)["level"], &summary["untried"]], [3, 1]);
     let summary = mine.mine(&["--limit", "2"], 0);
-    assert_eq!(json!([task(&summary, &large)["is_new"], task(&summary, &small)["is_new"]]), json!([false, true]));
-    Ran::of(&mut mine.mine_command(&["--since", "soon"])).exits(2).says("neither a commit of the repository nor a date");
+    assert_eq!(
+        json!([task(&summary, &large)["is_new"], task(&summary, &small)["is_new"]]),
+        json!([false, true])
+    );
+    Ran::of(&mut mine.mine_command(&["--since", "soon"]))
+        .exits(2)
+        .says("neither a commit of the repository nor a date");
     assert_eq!(mine.mine(&["--since", "HEAD~1"], 0)["changes"], 1);
 }
 
@@ -71,6 +86,10 @@ fn a_test_whose_result_changes_is_not_required() {
     let files = [module("first", 2)[0].clone(), ("test/first.test.js".into(), test_file("first", &tests))];
     let commit = mine.commit(&describe("first", 2), &files);
     let summary = mine.mine(&[], 0);
-    let required = task(&summary, &commit)["fixed"].as_u64().unwrap() + task(&summary, &commit)["kept"].as_u64().unwrap();
-    assert!(mine.read(&summary, &commit, "expected/fixed.txt").contains("steady") && required <= 4, "{summary:#}");
+    let required = task(&summary, &commit)["fixed"].as_u64().unwrap()
+        + task(&summary, &commit)["kept"].as_u64().unwrap();
+    assert!(
+        mine.read(&summary, &commit, "expected/fixed.txt").contains("steady") && required <= 4,
+        "{summary:#}"
+    );
 }

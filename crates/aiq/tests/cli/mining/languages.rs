@@ -33,7 +33,9 @@ fn mines(language: &Language) {
     let mine = Mine::new(language.files);
     let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
     let index = format!("http://{}", server.server_addr());
-    std::thread::spawn(move || server.incoming_requests().for_each(|it| drop(it.respond(tiny_http::Response::empty(404)))));
+    std::thread::spawn(move || {
+        server.incoming_requests().for_each(|it| drop(it.respond(tiny_http::Response::empty(404))))
+    });
     let with_registry = |mut command: std::process::Command| {
         command.env("UV_DEFAULT_INDEX", &index).env("UV_FIND_LINKS", tool("wheels")).env("GOPROXY", "off");
         Ran::of(command.env("npm_config_registry", &index))
@@ -42,7 +44,9 @@ fn mines(language: &Language) {
     lock.current_dir(&mine.repository).env("UV_NO_CACHE", "1");
     with_registry(lock).exits(0);
     mine.commit("Lock", &[("README.md", "")]);
-    let with = |name: &'static str, more: &str| (name, fs::read_to_string(mine.repository.join(name)).unwrap_or_default() + more);
+    let with = |name: &'static str, more: &str| {
+        (name, fs::read_to_string(mine.repository.join(name)).unwrap_or_default() + more)
+    };
     let commit = mine.commit(MESSAGE, &[with(source, fix), with(test_file, test)]);
     mine.commit("Go on", &[("NOTES", MARK)]);
     mine.git(&["tag", "later"]);
@@ -66,7 +70,10 @@ fn mines(language: &Language) {
     );
     let solves = format!("{is_clean} && cat >> {source} <<'END'\n{other}END");
     let breaks = format!("sed -i '{}' {source}; {solves}", language.breakage);
-    mine.agents("", &[("solves", &format!("{solves}\ntrue")), ("breaks", &format!("{breaks}\ntrue")), ("idles", "true")]);
+    mine.agents(
+        "",
+        &[("solves", &format!("{solves}\ntrue")), ("breaks", &format!("{breaks}\ntrue")), ("idles", "true")],
+    );
     let report = with_registry(mine.command(&["run", "--json"])).exits(0).json();
     assert_eq!(column(&report, "score"), json!([1.0, 0.0, 0.0]), "{report:#}");
     assert_eq!(report["verification"]["verified"], true);
@@ -76,12 +83,15 @@ const PYTHON: Language = Language {
     files: &[
         (
             "pyproject.toml",
-            "[project]\nname = 'parts'\nversion = '1'\nrequires-python = '>=3.10'\n[dependency-groups]\ntests = ['pytest']\n\
+            "[project]\nname = 'parts'\nversion = '1'\ndescription = ''\nrequires-python = '>=3.11'\n[dependency-groups]\ntests = ['pytest']\n\
              [build-system]\nrequires = ['flit_core']\nbuild-backend = 'flit_core.buildapi'\n",
         ),
         ("src/parts/__init__.py", ""),
         ("src/parts/share.py", "def half(n):\n    return n // 2\n"),
-        ("tests/test_share.py", "from parts import share\n\ndef test_half():\n    assert share.half(8) == 4\n"),
+        (
+            "tests/test_share.py",
+            "from parts import share\n\ndef test_half():\n    assert share.half(8) == 4\n",
+        ),
     ],
     lock: "true",
     source: "src/parts/share.py",
@@ -209,8 +219,13 @@ fn go() {
 fn any_other_project_with_its_own_commands() {
     let report = r#"for t in tests/*.sh; do sh $t && end=/ || end='><failure/></testcase'; echo "<testcase name='$t'$end>"; done"#;
     let runner = format!("{{ echo '<testsuite>'; {report}; echo '</testsuite>'; }} > report.xml\n");
-    let mine = Mine::new(&[("check", runner.as_str()), ("half.sh", "echo 4"), ("tests/half.sh", "[ $(sh half.sh) = $(cat made) ]")]);
-    let commit = mine.commit(MESSAGE, &[("third.sh", "echo 2"), ("tests/third.sh", "[ \"$(sh third.sh)\" = 2 ]")]);
+    let mine = Mine::new(&[
+        ("check", runner.as_str()),
+        ("half.sh", "echo 4"),
+        ("tests/half.sh", "[ $(sh half.sh) = $(cat made) ]"),
+    ]);
+    let commit =
+        mine.commit(MESSAGE, &[("third.sh", "echo 2"), ("tests/third.sh", "[ \"$(sh third.sh)\" = 2 ]")]);
     Ran::of(&mut mine.mine_command(&[])).exits(2).says("give --setup and --test");
     let summary = mine.mine(&["--setup", "echo 4 > made", "--test", "sh check"], 0);
     assert_eq!([&task(&summary, &commit)["fixed"], &task(&summary, &commit)["kept"]], [1, 1]);

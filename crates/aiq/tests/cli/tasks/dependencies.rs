@@ -228,3 +228,25 @@ fn a_set_up_that_only_looks_at_a_file_is_not_shared_by_tasks_that_differ_in_it()
         }
     }
 }
+
+#[test]
+fn an_export_keeps_each_link_as_it_is_and_a_credential_fails_the_build_in_any_form() {
+    let shop = Shop::new(0);
+    let with = |setup: &str| {
+        shop.project.write(
+            "t/task.toml",
+            format!("environment.setup = '{setup}'\n[[check]]\nid = 'it'\nrun = 'true'"),
+        );
+        shop.project.write("t/prompt.md", "Wait.");
+        Ran::of(&mut shop.command(&["environment", "build", "t"]))
+    };
+    for setup in ["gzip < ~/.npmrc > kept", "ln -s $(cat ~/.npmrc) kept", "touch $(cat ~/.npmrc)"] {
+        assert!(!with(setup).exits(2).says("holds a credential").stderr.contains(TOKEN));
+    }
+    with("mkdir -p e/f; ln -s e/./f a; ln -s e//f/ b; ln -s $(seq -s /./ 60) c").exits(0);
+    shop.json(&["environment", "export", "t", "--out", "built"], 0);
+    Ran::of(
+        shop.command(&["environment", "import", "built"]).env("AIQ_CACHE", shop.project.outside("other")),
+    )
+    .exits(0);
+}

@@ -14,7 +14,7 @@ const IMAGE: &str = "127.0.0.1:5000/base:1";
 /// It adds, changes and deletes across the system, and replaces a whole folder.
 const WORK: &str = "[ $(id -u) = 0 ] && echo \"echo $(cat seed) $UNIT\" > /usr/sbin/total && chmod 4755 /usr/sbin/total && \
     ln -s /usr/sbin/total /usr/bin/sum2 && rm /usr/bin/tac seed && rm -r /etc/dpkg && mkdir /etc/dpkg && echo new > /etc/dpkg/new && \
-    echo note > /tmp/note && echo done > out.txt";
+    install -D /bin/false /usr/local/sbin/tool && echo note > /tmp/note && echo done > out.txt";
 const CHECK: &str = r#"[ "$(sum2)" = "42 kg" ] && [ -u /usr/sbin/total ] && [ ! -e /usr/bin/tac ] && [ ! -e seed ] && [ "$(ls /etc/dpkg)" = new ] && [ -s /tmp/note ] && [ -s out.txt ]"#;
 
 /// With a store of its own, and no container runtime.
@@ -67,7 +67,7 @@ fn codex_is_root_in_a_pulled_image_and_in_one_that_a_harbor_task_builds() {
         // The tests install a program of their own, which they cannot do at grading.
         let tests = format!(
             "[ -x /usr/sbin/tool ] || {{ exec 3<>/dev/tcp/127.0.0.1/5000 && install /bin/true /usr/sbin/tool; }} || pip install tool\n\
-             right=0; /usr/sbin/tool && {CHECK} && right=1\necho \"{{\\\"works\\\": $right, \\\"tidy\\\": $right}}\" > /logs/verifier/reward.json"
+             right=0; tool && {CHECK} && right=1\necho \"{{\\\"works\\\": $right, \\\"tidy\\\": $right}}\" > /logs/verifier/reward.json"
         );
         for (name, text) in [
             ("task.toml", ""),

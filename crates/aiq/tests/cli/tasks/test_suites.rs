@@ -281,3 +281,23 @@ fn a_flaky_test_is_found_and_can_be_left_out() {
     project.write("t/task.toml", project.read("t/task.toml") + "except = ['test_luck']\n");
     aiq(&project, &["corpus", "check", "t"]).exits(0);
 }
+
+#[test]
+fn with_retries_a_test_is_lost_only_if_it_fails_each_time() {
+    let project = Project::new();
+    // Without a sandbox, the runs can count themselves.
+    let runs = project.outside("runs");
+    let report = format!(
+        "echo >> '{0}'; [ $(wc -l < '{0}') -lt 3 ] && end='><failure/></testcase' || end=/; echo \"<testcase name='a'$end>\" > $AIQ_RESULTS/r",
+        runs.display()
+    );
+    project.write("t/prompt.md", "Wait.").write("answer/a", "");
+    for (retries, score) in [(1, 0.0), (2, 1.0)] {
+        project.write("../runs", "");
+        project.write(
+            "t/task.toml",
+            format!("[[check]]\nid = 'it'\ntests = {}\npass = 'a'\nretries = {retries}", json!(report)),
+        );
+        assert_eq!(project.json(&["task", "grade", "t", "answer", "--no-sandbox"], 0)["score"], score);
+    }
+}
