@@ -4,7 +4,7 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 AIQ := $(TARGET)/release/aiq
 PYTHON_TOOLS := .tools/python/bin
 
-.PHONY: build install demo test lint schemas prices check-install bench bench-rooms bench-relay bench-fit bench-gateway bench-history kill-test simulate reference smoke-subscription
+.PHONY: build install demo test lint schemas prices check-install bench bench-rooms bench-mine bench-relay bench-fit bench-gateway bench-history kill-test simulate reference smoke-subscription
 
 build:
 	scripts/setup
@@ -55,6 +55,10 @@ bench: build
 
 bench-rooms: build
 	python3 scripts/bench_rooms.py $(AIQ)
+
+# REPO is a clone, such as one of pallets/click.
+bench-mine: build
+	python3 scripts/bench_mine.py $(AIQ) $(REPO)
 
 bench-relay:
 	scripts/setup

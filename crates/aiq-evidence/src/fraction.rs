@@ -52,6 +52,8 @@ impl fmt::Display for Fraction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.denominator {
             1 => write!(f, "{}", self.numerator),
+            // A share in millionths means more as a decimal.
+            denominator if denominator > 1000 => write!(f, "{}", (self.to_f64() * 1e4).floor() / 1e4),
             denominator => write!(f, "{}/{denominator}", self.numerator),
         }
     }

@@ -70,3 +70,11 @@ pub fn run_suites<'a>(task: &'a Task, sandbox: &Sandbox, work: &Work) -> Result<
     }
     Ok(runs)
 }
+
+/// Whether any test passes in the workspace as an agent gets it.
+pub fn runs_without_hidden(task: &Task, sandbox: &Sandbox) -> Result<bool> {
+    let mut programs = task.rubric.checks.iter().filter_map(|check| check.subject.program());
+    let Some(program) = programs.find(|it| matches!(it, Program::Tests(_))) else { return Ok(false) };
+    let report = Executor { task, scorer: TaskScorer::NEWEST, sandbox }.run(program, &task.workspace)?.report;
+    Ok(report.with(Status::Passed).next().is_some())
+}

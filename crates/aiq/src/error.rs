@@ -9,7 +9,7 @@ pub enum UsageError {
     #[error("--writer names {id:?}, which is no configuration of this project{suggestion}")]
     NoSuchWriter { id: String, suggestion: String },
 
-    #[error("--limit, --since, --setup, --test and --exclude go with --repo")]
+    #[error("--limit, --since, --setup, --test, --exclude and --jobs go with --repo")]
     MiningWithoutRepository,
 
     #[error("{}: no such file", .0.display())]

@@ -27,6 +27,7 @@ pub struct Disclosure {
     /// Of parameters, options and the like.
     pub names: Vec<String>,
     pub literals: Vec<String>,
+    pub numbers: Vec<String>,
 }
 
 /// Names that the change brings in as private, which another right answer would not have.
@@ -36,7 +37,12 @@ pub fn private_names(parts: &Parts) -> BTreeSet<String> {
     let is_private = |name: &str| defined.iter().filter(|it| it.name == name).all(|it| it.is_private);
     let modules = parts.sources.iter().map(|file| paths::stem(&file.path));
     let modules = modules.filter(|stem| stem.starts_with('_') && !stem.ends_with("__"));
-    let names = defined.iter().map(|it| it.name.as_str()).chain(modules);
+    // A module that only its own crate can name is told as a new file.
+    let names = defined
+        .iter()
+        .filter(|it| !it.signature.starts_with("mod "))
+        .map(|it| it.name.as_str())
+        .chain(modules);
     names.filter(|name| !known.contains(name) && is_private(name)).map(Into::into).collect()
 }
 
@@ -84,7 +90,9 @@ impl Disclosure {
         let mut used = BTreeSet::from_iter(words(&in_tests).chain(words(&whole_tests)));
         used.retain(|word| !private.contains(*word));
         let mut disclosure = Self::default();
-        for file in parts.sources.iter().filter(|file| !private.contains(paths::stem(&file.path))) {
+        for file in parts.sources.iter().filter(|file| {
+            !(paths::name(&file.path).starts_with('_') && private.contains(paths::stem(&file.path)))
+        }) {
             let signatures = signatures(file, &used, private);
             let is_required = used.contains(paths::stem(&file.path))
                 || parts.hidden.has(&format!("{}{}", unit_tests::FOLDER, file.path));
@@ -99,9 +107,18 @@ impl Disclosure {
         known.extend(words(&told).chain(parts.tests.iter().flat_map(|file| words(&file.before))));
         let codes = || parts.sources.iter().flat_map(|file| &file.code);
         let brought = BTreeSet::from_iter(codes().flat_map(Code::added_code).flat_map(words));
-        let is_name =
-            |word: &&str| !known.contains(word) && used.contains(word) && is_member(&in_tests, word);
+        let fix = String::from_iter(codes().flat_map(Code::added_code).map(|line| format!("{line}\n")));
+        let is_name = |word: &&str| {
+            let is_error =
+                ["Error", "Exception", "Warning"].iter().any(|end| word.ends_with(end) && word != end);
+            let is_new = !known.contains(word)
+                && word.len() > 2
+                && is_member(&in_tests, word)
+                && !is_incidental(&fix, word);
+            used.contains(word) && (is_new || is_error && !told.contains(word))
+        };
         disclosure.names = brought.into_iter().filter(is_name).map(Into::into).collect();
+        disclosure.numbers = numbers(parts, &fix, &in_tests);
         disclosure.literals = literals(parts, &in_tests);
         disclosure
             .literals
@@ -175,6 +192,25 @@ fn is_member(in_tests: &str, word: &str) -> bool {
     let word = regex::escape(word);
     !word.starts_with(|it: char| it.is_ascii_digit())
         && pattern(&format!(r#"(\.|::|import |["']){word}\b|\b{word}(=[^=]|:[^=]|\()"#)).is_match(in_tests)
+}
+
+/// Whether the fix has the word as a variable of its own, or only calls it, as it does a library's methods.
+fn is_incidental(fix: &str, word: &str) -> bool {
+    let word = regex::escape(word);
+    let count = |source: String| pattern(&source).find_iter(fix).count();
+    count(format!(r"\b(const|let|var|mut) {word}\b|\b{word} :=")) > 0
+        || count(format!(r"\.{word}\(")) == count(format!(r"\b{word}\b"))
+}
+
+/// The fix's new constants, such as a rate or a limit, if the tests have new numbers that could follow from them.
+fn numbers(parts: &Parts, fix: &str, in_tests: &str) -> Vec<String> {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b\d[\d_]*\.\d+\b|\b\d[\d_]+\b"));
+    let all = |text: &str| BTreeSet::from_iter(NUMBER.find_iter(text).map(|it| it.as_str().to_owned()));
+    let new = |text: &str, files: &[ChangedFile]| {
+        files.iter().fold(all(text), |rest, file| &rest - &all(&file.before))
+    };
+    let brought = new(fix, &parts.sources).into_iter().filter(|_| !new(in_tests, &parts.tests).is_empty());
+    brought.take(MOST_LITERALS).collect()
 }
 
 /// The fix's new texts, of which the tests hold a telling part.

@@ -13,6 +13,7 @@ use miette::{IntoDiagnostic, Result};
 use serde::{Deserialize, Serialize};
 
 use super::parts::Parts;
+use super::paths::{self, Role};
 use super::recipe::{Recipe, quoted};
 use super::tree::Tree;
 use super::unit_tests;
@@ -57,6 +58,7 @@ struct Check {
     tests: String,
     runner: Option<String>,
     junit: Option<Vec<String>>,
+    editable: Option<Vec<String>>,
     pass_file: String,
     partial: Option<bool>,
     gate: Option<bool>,
@@ -69,6 +71,8 @@ pub struct Draft {
     pub definition: Definition,
     /// What adds the hidden unit tests to their files.
     preparation: String,
+    /// Source that a `tests` check would take for tests.
+    editable: Vec<String>,
 }
 
 impl Definition {
@@ -109,8 +113,24 @@ impl Draft {
                 quoted(&format!("./{}", copy.strip_prefix(unit_tests::FOLDER)?))
             ))
         };
-        let draft =
-            Self { folder, definition, preparation: parts.hidden.paths().filter_map(append).collect() };
+        let is_mistaken = |path: &&str| {
+            Role::of(path) == Role::Source && path.split('/').any(|it| ["spec", "specs"].contains(&it))
+        };
+        let mistaken = parts.workspace.paths().chain(parts.gold.paths()).filter(is_mistaken);
+        let beside = |path: &str| {
+            format!(
+                "{}*.{}",
+                globset::escape(paths::folder(path)),
+                path.rsplit('.').next().unwrap_or_default()
+            )
+        };
+        let editable = Vec::from_iter(BTreeSet::from_iter(mistaken.map(beside)));
+        let draft = Self {
+            folder,
+            definition,
+            editable,
+            preparation: parts.hidden.paths().filter_map(append).collect(),
+        };
         draft.add_case(GOLD, &parts.gold, &parts.deleted)?;
         new_folder::write(&draft.folder, [(PROMPT, "-"), (LISTS[0], "-"), (LISTS[1], "-")])?;
         Ok(draft)
@@ -151,6 +171,7 @@ impl Draft {
             tests: format!("{}{tests}", self.preparation),
             runner: recipe.runner.map(Into::into),
             junit: some(recipe.junit.iter().map(ToString::to_string).collect()),
+            editable: some(self.editable.clone()),
             pass_file: list.into(),
             ..Check::default()
         };

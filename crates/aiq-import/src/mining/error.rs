@@ -16,7 +16,9 @@ pub enum MiningError {
     NoRepository { folder: PathBuf, cause: String },
 
     #[error("git cannot read {}: {said}", repository.display())]
-    #[diagnostic(help("a partial clone lacks its old files; clone again without --filter"))]
+    #[diagnostic(help(
+        "where a clone lacks a file, as one made with --filter can, clone it again or leave the file out with --exclude"
+    ))]
     Git { repository: PathBuf, said: String },
 
     #[error("{} has no commit yet", .0.display())]
@@ -58,6 +60,7 @@ pub enum Reason {
     TooLarge,
     Duplicate,
     UnknownProject,
+    SeveralProjects,
     SetupFails,
     NeedsService,
     TestsDoNotRun,
@@ -82,6 +85,7 @@ impl Reason {
             Self::TooLarge => "it is too large",
             Self::Duplicate => "another task has the same fix",
             Self::UnknownProject => "its tests are not those of a Python, JavaScript, Rust or Go project",
+            Self::SeveralProjects => "its tests lie in projects that are installed or run apart",
             Self::SetupFails => "its dependencies cannot be installed",
             Self::NeedsService => "its tests need a database, a server or the network",
             Self::TestsDoNotRun => "its tests give no results",
@@ -96,7 +100,7 @@ impl Reason {
 
     pub fn next_step(self) -> Option<&'static str> {
         Some(match self {
-            Self::UnknownProject => "give --setup and --test",
+            Self::UnknownProject | Self::SeveralProjects => "give --setup and --test",
             Self::SetupFails => "install what it lacks, or give --setup",
             Self::NeedsService => {
                 "give a --test that starts the server on 127.0.0.1, or leaves those tests out"

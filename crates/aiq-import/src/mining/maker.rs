@@ -75,7 +75,7 @@ impl Maker<'_> {
         }
         let Settings { setup, test, .. } = self.settings;
         let recipes =
-            recipe::recipes(&parts, self.installed_at(change, &parts)?, setup.as_deref(), test.as_deref());
+            recipe::recipes(&parts, self.installed_at(change, &parts)?, setup.as_deref(), test.as_deref())?;
         let mut trial = self.prover.first_trial(&mut draft, &parts, &recipes).map_err(|error| {
             let is_emptied =
                 error.downcast_ref::<super::Dropped>().is_some_and(|it| it.reason == Reason::NothingFixed)

@@ -19,17 +19,20 @@ const SHORT_REMARK_WORDS: usize = 4;
 const LONGEST_ENTRY: usize = 60;
 /// A shorter line of code can stand in any sentence by chance.
 const SHORTEST_TELLING: usize = 14;
+/// A call with several arguments tells more.
+const SHORTEST_CALL: usize = 8;
 
 /// What no statement may hold.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Fix {
-    /// Its new lines of code, apart from signatures, without any blanks.
+    /// Its new lines of code and its new calls, apart from signatures, without any blanks.
     lines: BTreeSet<String>,
     private_names: BTreeSet<String>,
 }
 
 impl Fix {
     pub fn of(parts: &Parts, private_names: &BTreeSet<String>) -> Self {
+        static CALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\w.]+\([^()]+[,+*/<>-][^()]+\)"));
         let mut lines = BTreeSet::new();
         for (file, code) in parts.sources.iter().filter_map(|file| Some((file, file.code.as_ref()?))) {
             let earlier = without_blanks(&file.before);
@@ -38,6 +41,13 @@ impl Fix {
             let is_code = |line: &&usize| words(&code.bare[**line]).count() >= 2;
             let added =
                 code.added.iter().filter(is_code).map(|&line| &code.lines[line][..code.bare[line].len()]);
+            let calls =
+                added.clone().flat_map(|line| CALL.find_iter(line)).map(|call| without_blanks(call.as_str()));
+            let is_used =
+                |call: &String| parts.tests.iter().any(|test| without_blanks(&test.after).contains(call));
+            lines.extend(calls.filter(|it| {
+                it.len() >= SHORTEST_CALL && !earlier.contains(it) && !signatures.contains(it) && !is_used(it)
+            }));
             let added =
                 added.map(|line| without_blanks(line).trim_end_matches([':', '{', ';', ',']).to_owned());
             lines.extend(added.filter(|it| {
@@ -115,8 +125,9 @@ pub fn title(change: &Change) -> String {
 }
 
 fn changelog(change: &Change, parts: &Parts) -> Option<String> {
-    static HEADING: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"^(#|[-=~^]{3,}$|\[.*\]: |(?i:version|unreleased|released)\b)"));
+    static HEADING: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^(#|[-=~^]{3,}$|\S+: (major|minor|patch)$|\[.*\]: |(?i:version|unreleased|released)\b)")
+    });
     let mut entry = Vec::new();
     for path in change.paths(Role::Changelog) {
         let [before, after] = [&parts.workspace, &parts.gold].map(|tree| tree.text(path));

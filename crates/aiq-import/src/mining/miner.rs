@@ -10,6 +10,7 @@ use aiq_evidence::TaskId;
 use aiq_files::{counted, some_of};
 use aiq_sandbox::{Sandbox, folder_tree};
 use aiq_tasks::RETIRED;
+use aiq_tasks::authoring::WORKSPACE;
 use globset::{Glob, GlobSet};
 use miette::Result;
 
@@ -23,7 +24,7 @@ use super::paths::{self, Role};
 use super::proof::{self, Prover};
 use super::secrets::{self, Secret};
 use super::summary::{DroppedChange, MinedTask, Summary};
-use super::{Dropped, MiningError, Reason, choice, message, window, writing};
+use super::{Dropped, MiningError, Reason, choice, message, tree, window, writing};
 
 pub struct Request<'a> {
     pub repository: &'a Path,
@@ -86,7 +87,22 @@ impl<'a> Miner<'a> {
             (has_tests && changes.is_empty() && ledger.changes.is_empty() && !is_cut)
                 .then(|| "No commit here changes both source and tests; --since looks further back.".into()),
         ];
-        let secrets = secrets::find(&repository, &changes, &excluded)?;
+        let kept = Vec::from_iter(
+            ledger
+                .changes
+                .iter()
+                .filter(|it| it.dropped.is_none() && repository.resolve(&it.commit).is_some()),
+        );
+        let versions = changes
+            .iter()
+            .flat_map(|change| [&change.parent, &change.commit])
+            .chain(kept.iter().map(|it| &it.commit));
+        let mut secrets = secrets::find(&repository, &Vec::from_iter(versions))?;
+        // A task is never written again, so it keeps a file that is excluded later.
+        let is_held = |path: &str| {
+            kept.iter().any(|it| request.out.join(it.task.as_str()).join(WORKSPACE).join(path).exists())
+        };
+        secrets.retain(|it| !tree::is_excluded(&it.path, &excluded) || is_held(&it.path));
         if request.has_writer && !request.allows_secrets && !secrets.is_empty() {
             return Err(MiningError::SecretsForWriter(some_of(&Vec::from_iter(
                 secrets.iter().map(|it| &it.path),

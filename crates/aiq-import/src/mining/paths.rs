@@ -26,7 +26,7 @@ pub enum Language {
 
 static TESTS: LazyLock<GlobSet> = LazyLock::new(|| {
     globs(
-        "{test,tests,spec,specs,testdata,__tests__,__mocks__,__snapshots__,__fixtures__}/** testing/**/test_* \
+        "{test,tests,testdata,__tests__,__mocks__,__snapshots__,__fixtures__}/** testing/**/test_* \
         test_*.* *_test.* *_spec.* *.{test,spec,test-d}.* {tests,test,conftest}.py tests.rs *{Test,Tests}.{java,kt,cs,php,swift} \
         {test,test-*,*-test,*-spec,setupTests}.{js,cjs,mjs,jsx,ts,cts,mts,tsx} {pytest,tox}.ini {jest,vitest}.{config,setup}.* .mocharc*",
     )
@@ -45,7 +45,9 @@ static CHANGELOGS: LazyLock<GlobSet> = LazyLock::new(|| {
     )
 });
 static BESIDE_SOURCE: LazyLock<GlobSet> = LazyLock::new(|| {
-    globs("{doc,docs,example,examples,bench,benches,benchmarks,vendor,node_modules}/** .*/** .* *.config.*")
+    globs(
+        "{doc,docs,example,examples,bench,benches,benchmarks,__bench__,__demos__,vendor,node_modules}/** .*/** .* *.{config,bench,stories}.*",
+    )
 });
 const OTHER_CODE: &str = "c cc cpp cs css cxx dart ex exs h hpp hs java kt lua php pl pyi pyx rb scala sh sql svelte swift vue zig";
 
@@ -53,7 +55,7 @@ impl Role {
     pub fn of(path: &str) -> Self {
         match () {
             () if MANIFESTS.is_match(path) && !TESTS.is_match(path) => Self::Manifest,
-            () if TESTS.is_match(path) => Self::Test,
+            () if TESTS.is_match(path) || is_specification(path) => Self::Test,
             () if CHANGELOGS.is_match(path) => Self::Changelog,
             () if Language::of(path).is_some() && !BESIDE_SOURCE.is_match(path) => Self::Source,
             () => Self::Other,
@@ -76,6 +78,13 @@ impl Language {
     pub fn is_compiled(self) -> bool {
         matches!(self, Self::Rust | Self::Go)
     }
+}
+
+/// JavaScript and Ruby keep tests in `spec/`. Elsewhere, and inside `src/`, it is a name like any other.
+fn is_specification(path: &str) -> bool {
+    let mut folders = folder(path).split('/').take_while(|name| !["src", "lib"].contains(name));
+    folders.any(|name| ["spec", "specs"].contains(&name))
+        && !matches!(Language::of(path), Some(Language::Python | Language::Rust | Language::Go))
 }
 
 pub fn name(path: &str) -> &str {
@@ -110,8 +119,14 @@ mod tests {
     #[test]
     fn a_path_tells_its_role() {
         for (role, paths) in [
-            (Role::Source, "src/click/testing.py lib/history.js cart.go src/contest.rs typings/index.d.ts"),
-            (Role::Test, "tests/fixtures/package.json a/b_test.go src/a.spec.ts src/a/tests.rs conftest.py"),
+            (
+                Role::Source,
+                "src/click/testing.py lib/history.js cart.go src/contest.rs svc/spec/rules.py typings/index.d.ts",
+            ),
+            (
+                Role::Test,
+                "tests/fixtures/package.json a/b_test.go src/a.spec.ts spec/helpers/a.js src/a/tests.rs conftest.py",
+            ),
             (Role::Manifest, "uv.lock requirements/dev.txt packages/a/package.json setup.py"),
             (Role::Changelog, "CHANGES.rst docs/changelog.md .changeset/red-cat.md"),
             (Role::Other, "README.md docs/conf.py .github/a.js eslint.config.js benches/a.rs"),

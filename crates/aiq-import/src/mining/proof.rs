@@ -7,7 +7,7 @@ use std::time::Duration;
 use aiq_evidence::Digest;
 use aiq_files::some_of;
 use aiq_sandbox::Sandbox;
-use aiq_tasks::authoring::{SuiteRun, excerpt, run_suites};
+use aiq_tasks::authoring::{SuiteRun, excerpt, run_suites, runs_without_hidden};
 use aiq_tasks::{Case, Coverage, Task};
 use miette::Result;
 use regex::Regex;
@@ -23,7 +23,7 @@ use crate::trial::names_fault;
 /// A suite that takes more CPU time gives way to the tests near the change.
 const SLOW: Duration = Duration::from_secs(20);
 /// The budget under which that is found out, and the one under which any other suite is first run.
-const PROBE_SECONDS: u64 = 40;
+const PROBE_SECONDS: u64 = 25;
 const TRIAL_SECONDS: u64 = 1800;
 /// A task's budget is so many times what gold takes, and never under the least.
 const HEADROOM: u64 = 30;
@@ -37,8 +37,8 @@ const STEADY_PASSES: usize = 5;
 
 pub struct Prover<'a> {
     pub sandbox: &'a Sandbox,
-    /// By the command for the whole suite: how often it, and then the tests near a change, have been slow.
-    slow_suites: Mutex<HashMap<String, usize>>,
+    /// How often a suite has been slow: the whole of it at 0, and the tests near a change at 1.
+    slow_suites: Mutex<HashMap<(String, usize), usize>>,
     /// How often each test has passed.
     passes: Mutex<HashMap<String, usize>>,
     /// By script and manifests.
@@ -78,13 +78,13 @@ impl<'a> Prover<'a> {
                 Err(error) => error.downcast::<Dropped>()?,
             };
             tracing::debug!(task = %draft.id(), setup = ?recipe.setup, test = recipe.test, ?dropped, "a recipe failed");
-            if matches!(dropped.reason, Reason::NothingFixed | Reason::NeedsService) {
+            // Without its dependencies a suite says nothing new.
+            let is_telling = recipe.setup.is_some() || recipes[0].setup.is_none();
+            if dropped.reason == Reason::NothingFixed || dropped.reason == Reason::NeedsService && is_telling
+            {
                 return Err(dropped.into());
             }
-            // Without its dependencies a suite says nothing new.
-            if dropped.reason > furthest.reason
-                && (recipe.setup.is_some() || furthest.reason == Reason::UnknownProject)
-            {
+            if dropped.reason > furthest.reason && is_telling {
                 furthest = dropped;
             }
         }
@@ -139,35 +139,40 @@ impl<'a> Prover<'a> {
         Ok(())
     }
 
-    fn try_recipe(&self, draft: &mut Draft, parts: &Parts, recipe: &Recipe) -> Result<Trial> {
+    /// Gold's run of the most tests that are quick enough and give results, with its command.
+    fn widest_run<'r>(
+        &self,
+        draft: &mut Draft,
+        parts: &Parts,
+        recipe: &'r Recipe,
+    ) -> Result<(&'r String, SuiteRun)> {
         let slow_suites = || self.slow_suites.lock().expect("no holder panics");
-        let times_slow = slow_suites().get(&recipe.test).copied().unwrap_or(0);
-        let mut whole = None;
-        if recipe.near_test.is_none() || times_slow == 0 {
-            let seconds = if recipe.near_test.is_some() { PROBE_SECONDS } else { TRIAL_SECONDS };
-            let task = self.load(draft, parts, recipe, &recipe.test, seconds)?;
+        let mut commands =
+            Vec::from_iter([&recipe.test].into_iter().chain(&recipe.near_test).chain(&recipe.own_test));
+        commands.dedup();
+        let fewest = commands.pop().expect("there is the whole suite");
+        for (width, tests) in commands.into_iter().enumerate() {
+            let key = (recipe.test.clone(), width);
+            // The tests near a change differ each time, so they get a second chance.
+            if slow_suites().get(&key).is_some_and(|&times| times > width) {
+                continue;
+            }
+            let task = self.load(draft, parts, recipe, tests, PROBE_SECONDS)?;
             let run = self.run(draft, &task, Some(GOLD))?;
-            let is_over = run.cpu > SLOW
-                || run.doubt.as_ref().is_some_and(|it| it.contains("exceeded the task's budget"));
-            if is_over && recipe.near_test.is_some() {
-                slow_suites().entry(recipe.test.clone()).or_insert(1);
+            if run.cpu > SLOW
+                || run.doubt.as_ref().is_some_and(|it| it.contains("exceeded the task's budget"))
+            {
+                *slow_suites().entry(key).or_default() += 1;
+            } else if !run.passed.is_empty() {
+                return Ok((tests, run));
             }
-            whole = (recipe.near_test.is_none() || !is_over && !run.passed.is_empty()).then_some(run);
         }
-        let fewer = recipe.own_test.as_ref().filter(|_| times_slow > 1).or(recipe.near_test.as_ref());
-        let tests = fewer.filter(|_| whole.is_none()).unwrap_or(&recipe.test);
+        let task = self.load(draft, parts, recipe, fewest, TRIAL_SECONDS)?;
+        Ok((fewest, self.run(draft, &task, Some(GOLD))?))
+    }
 
-        let after = match whole {
-            Some(run) => run,
-            None => {
-                let task = self.load(draft, parts, recipe, tests, TRIAL_SECONDS)?;
-                let run = self.run(draft, &task, Some(GOLD))?;
-                slow_suites()
-                    .entry(recipe.test.clone())
-                    .and_modify(|times| *times += usize::from(run.cpu > SLOW));
-                run
-            }
-        };
+    fn try_recipe(&self, draft: &mut Draft, parts: &Parts, recipe: &Recipe) -> Result<Trial> {
+        let (tests, after) = self.widest_run(draft, parts, recipe)?;
         if after.passed.is_empty() {
             return Err(diagnose(
                 &after,
@@ -182,6 +187,16 @@ impl<'a> Prover<'a> {
         if fixed.is_empty() {
             return Err(why_nothing_is_fixed(parts, &after).into());
         }
+        let had_tests = parts.tests.iter().any(|file| !file.before.is_empty());
+        if parts.has_new_manifests
+            && had_tests
+            && before.passed.is_empty()
+            && !self.parent_works(draft, parts, recipe, tests)?
+        {
+            return Err(Reason::NothingFixed
+                .with("the parent does not work with the change's manifests")
+                .into());
+        }
         Ok(Trial {
             task,
             recipe: recipe.clone(),
@@ -192,6 +207,13 @@ impl<'a> Prover<'a> {
             after,
             before,
         })
+    }
+
+    /// A command for a few tests may name files that the parent lacks, and then says nothing of it.
+    fn parent_works(&self, draft: &mut Draft, parts: &Parts, recipe: &Recipe, tests: &str) -> Result<bool> {
+        let names_new_files = tests != recipe.test && parts.tests.iter().any(|file| file.before.is_empty());
+        Ok(names_new_files
+            || runs_without_hidden(&self.load(draft, parts, recipe, tests, TRIAL_SECONDS)?, self.sandbox)?)
     }
 
     fn load(
@@ -272,7 +294,7 @@ pub fn is_among(name: &str, flaky: &BTreeSet<String>) -> bool {
 
 /// The budget for further runs. What a change fixes can be an endless loop.
 fn seconds_after(gold: &SuiteRun) -> u64 {
-    (gold.cpu.as_secs() * 10).max(2 * PROBE_SECONDS)
+    (gold.cpu.as_secs() * 10).max(3 * PROBE_SECONDS)
 }
 
 /// The tests that the change fixes, and those that pass without it too.
@@ -349,7 +371,7 @@ fn why_nothing_is_fixed(parts: &Parts, after: &SuiteRun) -> Dropped {
 fn diagnose(run: &SuiteRun, otherwise: Reason) -> Dropped {
     static SERVICE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"(?i)connection ?refused|ECONNREFUSED|could not connect|can't connect|connection to server|EAI_AGAIN|ENOTFOUND|name resolution|network is unreachable|dial tcp|docker\.sock|DATABASE_URL|ServerSelectionTimeout",
+            r"(?i)connection ?refused|could not connect|can't connect|connection to server|(?-i:ECONNREFUSED|EAI_AGAIN|ENOTFOUND)|name resolution|network is unreachable|dial tcp|docker\.sock|DATABASE_URL|ServerSelectionTimeout",
         )
     });
     let said = run
@@ -375,9 +397,9 @@ fn diagnose(run: &SuiteRun, otherwise: Reason) -> Dropped {
 /// The first line that names a fault, with the next if it only leads up to that.
 fn gist(log: &str) -> String {
     let lines = Vec::from_iter(log.lines().map(str::trim).filter(|line| !line.is_empty()));
-    let start = lines
-        .iter()
-        .position(|line| names_fault(line) || line.contains('×'))
+    let of_pytest = lines.iter().position(|line| line.starts_with("E  "));
+    let start = of_pytest
+        .or(lines.iter().position(|line| names_fault(line) || line.contains('×')))
         .unwrap_or(lines.len().saturating_sub(1));
     lines
         .iter()

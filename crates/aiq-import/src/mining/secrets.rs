@@ -9,7 +9,6 @@ use regex::Regex;
 use serde::Serialize;
 
 use super::git::Repository;
-use super::history::Change;
 use super::{paths, pattern, tree};
 
 /// A larger file is data.
@@ -45,11 +44,11 @@ pub struct Secret {
 }
 
 /// One for each path, in any version that a task could hold.
-pub fn find(repository: &Repository, changes: &[Change], excluded: &GlobSet) -> Result<Vec<Secret>> {
+pub fn find(repository: &Repository, commits: &[&String]) -> Result<Vec<Secret>> {
     let mut searched = HashSet::new();
     let mut found = BTreeMap::new();
-    for commit in changes.iter().flat_map(|change| [&change.parent, &change.commit]) {
-        let mut listed = tree::wanted(repository.list(commit)?, excluded);
+    for &commit in commits {
+        let mut listed = tree::wanted(repository.list(commit)?, &GlobSet::empty());
         listed.retain(|it| {
             it.bytes.is_some_and(|bytes| bytes <= LARGEST_SEARCHED)
                 && !found.contains_key(&it.path)

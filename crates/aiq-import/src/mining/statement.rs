@@ -44,7 +44,11 @@ impl Brief {
     pub fn statement(&self, description: &str) -> Option<Statement> {
         let count = words(description).filter(|word| word.len() > 1).count();
         let has_signature = self.disclosure.signatures.iter().any(|(_, own)| !own.is_empty());
-        let examples = self.examples.as_ref().filter(|_| count < AMPLE_WORDS || self.compares_outputs);
+        let examples = self.examples.as_ref().filter(|_| {
+            count < AMPLE_WORDS
+                || self.compares_outputs
+                || self.disclosure.numbers.iter().any(|it| !description.contains(it))
+        });
         if examples.is_none() && count + SIGNATURE_WORDS * usize::from(has_signature) < LEAST_WORDS {
             return None;
         }
@@ -69,7 +73,7 @@ impl Brief {
     }
 
     fn needs(&self) -> Option<String> {
-        let Disclosure { signatures, names, literals } = &self.disclosure;
+        let Disclosure { signatures, names, literals, numbers } = &self.disclosure;
         let mut blocks = Vec::from_iter(signatures.iter().map(|(path, own)| match &own[..] {
             [] => format!("A new file, `{path}`."),
             _ => format!("In `{path}`:\n\n{}", fenced(&own.join("\n"))),
@@ -81,6 +85,7 @@ impl Brief {
                 fenced(&literals.join("\n"))
             )
         }));
+        blocks.extend((!numbers.is_empty()).then(|| format!("These numbers: {}.", numbers.join(", "))));
         (!blocks.is_empty()).then(|| format!("## What the tests rely on\n\n{}", blocks.join("\n\n")))
     }
 }
@@ -98,7 +103,9 @@ pub fn compares_outputs(parts: &Parts) -> bool {
 pub fn examples(parts: &Parts, fixed: &BTreeSet<String>, fix: &Fix) -> Option<String> {
     let mut all = Vec::from_iter(parts.tests.iter().flat_map(|file| match &file.code {
         Some(code) => {
-            test_cases::changed(code).iter().flat_map(|case| case.examples(code, &file.path)).collect()
+            let cases = test_cases::changed(code);
+            let of_cases = cases.iter().flat_map(|case| case.examples(code, &file.path));
+            of_cases.chain(test_cases::in_tables(code, &file.path)).collect()
         }
         None => test_cases::in_data(&file.path, &file.before, &file.after),
     }));
@@ -128,6 +135,7 @@ pub fn examples(parts: &Parts, fixed: &BTreeSet<String>, fix: &Fix) -> Option<St
             let lines = own.iter().map(|it| it.lines.as_str());
             own[0].heading.clone().unwrap_or_default()
                 + &Vec::from_iter(lines).join(if own[0].test.is_none() { "\n" } else { "" })
+                + if own[own.len() - 1].is_cut { "    …\n" } else { "" }
         };
         let text = Vec::from_iter(same.chunk_by(|a, b| is_same_test(a, b)).map(of_test)).join("\n");
         format!("From `{}`:\n\n{}", same[0].path.trim_start_matches(unit_tests::FOLDER), fenced(&text))

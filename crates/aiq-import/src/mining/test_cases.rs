@@ -24,13 +24,15 @@ pub struct TestCase {
 #[derive(Clone, Debug)]
 pub struct Example {
     pub path: String,
-    /// Null in a data file.
+    /// Null in a data file or a table.
     pub test: Option<String>,
     /// The line that declares the test, unless `lines` has it.
     pub heading: Option<String>,
     pub lines: String,
     /// It makes sense only after the earlier ones of its test.
     pub builds_on_earlier: bool,
+    /// More of its test follows.
+    pub is_cut: bool,
 }
 
 pub fn changed(code: &Code) -> Vec<TestCase> {
@@ -110,6 +112,7 @@ impl TestCase {
                 heading,
                 lines,
                 builds_on_earlier: is_new,
+                is_cut: end < self.lines.end && is_new,
             }
         };
         // One changed line of a short test says little without the others.
@@ -122,6 +125,7 @@ impl TestCase {
                     heading: None,
                     lines,
                     builds_on_earlier: false,
+                    is_cut: false,
                 }]
             }
             None => groups.iter().enumerate().map(example).collect(),
@@ -141,6 +145,37 @@ impl TestCase {
     }
 }
 
+/// The changed rows of the tables outside any test, from which a file makes its tests.
+pub fn in_tables(code: &Code, path: &str) -> Vec<Example> {
+    let cases = changed(code);
+    let has_literal = |lines: &Range<usize>| code.literals.iter().any(|(line, _)| lines.contains(line));
+    let is_row = |lines: &Range<usize>| code.bare[lines.end - 1].ends_with(',') && has_literal(lines);
+    let mut rows = Vec::new();
+    let mut open = code.statements(0..code.lines.len());
+    while let Some(lines) = open.pop() {
+        if !code.has_added(&lines) || cases.iter().any(|case| case.lines.contains(&lines.start)) {
+            continue;
+        }
+        let inner = code.statements(lines.start + 1..lines.end);
+        match is_row(&lines)
+            && lines.len() <= LONGEST_WHOLE
+            && (code.is_all_added(&lines) || inner.is_empty())
+        {
+            true => rows.push(lines),
+            false => open.extend(inner),
+        }
+    }
+    let example = |lines| Example {
+        path: path.into(),
+        test: None,
+        heading: None,
+        lines: code.text(lines),
+        builds_on_earlier: false,
+        is_cut: false,
+    };
+    rows.into_iter().rev().map(example).collect()
+}
+
 /// Each changed paragraph of a file of test data, or where those are long each added line.
 pub fn in_data(path: &str, before: &str, after: &str) -> Vec<Example> {
     let added = added_lines(before, after);
@@ -155,6 +190,7 @@ pub fn in_data(path: &str, before: &str, after: &str) -> Vec<Example> {
             heading: None,
             lines: entry.iter().map(|(_, line)| format!("{line}\n")).collect(),
             builds_on_earlier: false,
+            is_cut: false,
         }));
     }
     found

@@ -103,7 +103,7 @@ impl Tree {
     pub fn write(&self, folder: &Path) -> Result<()> {
         fs::create_dir_all(folder).or_report()?;
         let (links, files): (Vec<_>, Vec<_>) = self.files.iter().partition(|(_, file)| file.mode == LINK);
-        for (path, _) in &self.files {
+        for path in self.files.keys() {
             fs::create_dir_all(folder.join(path).with_file_name("")).or_report()?;
         }
         for (path, file) in files {
@@ -151,6 +151,6 @@ pub fn wanted(mut listed: Vec<Listed>, excluded: &GlobSet) -> Vec<Listed> {
     listed
 }
 
-fn is_excluded(path: &str, excluded: &GlobSet) -> bool {
+pub fn is_excluded(path: &str, excluded: &GlobSet) -> bool {
     Path::new(path).ancestors().any(|it| excluded.is_match(it))
 }

@@ -45,7 +45,7 @@ impl History {
             record
                 .score
                 .into_iter()
-                .for_each(|score| by_task.entry(record.task).or_default().push((record.clone(), score)));
+                .for_each(|score| by_task.entry(record.task).or_default().push((record, score)));
         }
         let mut runs = HashMap::new();
         let mut reviewed = Vec::new();

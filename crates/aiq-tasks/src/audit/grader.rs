@@ -18,12 +18,15 @@ use crate::execution::{Execution, Executor, Usage};
 use crate::work::Content;
 use crate::{Task, TaskScorer, Verdict, Work};
 
+/// What stands for a workspace, and a program.
+type RunKey = (Digest, String);
+
 pub struct Grader<'a> {
     pub task: &'a Task,
     pub sandbox: &'a Sandbox,
-    known: RefCell<HashMap<(Digest, String), Rc<Execution>>>,
+    known: RefCell<HashMap<RunKey, Rc<Execution>>>,
     /// Every run of a suite so far, by its workspace and its program.
-    rounds: RefCell<HashMap<(Digest, String), Vec<Rc<Execution>>>>,
+    rounds: RefCell<HashMap<RunKey, Vec<Rc<Execution>>>>,
     executions: Cell<usize>,
 }
 
@@ -131,7 +134,7 @@ impl<'a> Grader<'a> {
     }
 }
 
-fn round_key(program: Program, workspace: &Snapshot) -> (Digest, String) {
+fn round_key(program: Program, workspace: &Snapshot) -> RunKey {
     (Digest::of_json(workspace.tree()), program.key())
 }
 

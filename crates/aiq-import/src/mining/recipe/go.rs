@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Project, Recipe, quoted, with_paths, within};
+use super::{Project, Recipe, in_each, quoted, with_paths};
 use crate::mining::paths::{self, Language};
 use crate::mining::pattern;
 
@@ -14,50 +14,73 @@ static IMPORT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?m)^(?:import |\t)(?:[\w.]+ )?"([\w./~-]+)"\r?$"#));
 
 pub fn recipes(project: &Project) -> Vec<Recipe> {
-    let Some(&module) = project.folders_with(&["go.mod"]).first() else {
+    let changed =
+        project.others().chain([*project]).filter_map(|it| it.folders_with(&["go.mod"]).first().copied());
+    let mut modules = BTreeSet::from_iter(changed);
+    if modules.is_empty() {
         return vec![without_module(project)];
-    };
+    }
+    for work in project.folders_with(&["go.work"]) {
+        let is_used = |module: &&str| {
+            project.text(work, "go.work").contains(module[work.len()..].trim_end_matches('/'))
+        };
+        modules.extend(project.packages(work, &["go.mod"]).into_iter().filter(is_used));
+    }
     let mut inputs = project.manifests("", &["go."]);
-    let own = Vec::from_iter(inputs.iter().filter_map(|path| {
+    let name = |path: &String| {
         project
             .files
             .text(path)
             .lines()
             .find_map(|line| Some(line.strip_prefix("module ")?.trim().trim_matches('"')))
-    }));
-
-    let sources = project
-        .files
-        .paths()
-        .filter(|path| path.starts_with(module) && Language::of(path) == Some(Language::Go));
-    let imported = sources
-        .filter(|path| !path.contains("vendor/"))
-        .flat_map(|path| IMPORT.captures_iter(project.files.text(path)));
-    let mut imported = BTreeSet::from_iter(imported.filter_map(|it| Some(it.get(1)?.as_str())));
-    imported.retain(|name| {
-        *name != "C" && !name.starts_with(['.', '-']) && !own.iter().any(|it| name.starts_with(it))
-    });
-    imported.extend(["testing", "testing/internal/testdeps"]);
-    inputs.extend(project.has(module, "vendor/modules.txt").then(|| format!("{module}vendor")));
-    let names = Vec::from_iter(imported.into_iter().map(quoted)).join(" ");
-    let download = if project.has(module, "vendor/modules.txt") { "" } else { "go mod download\n" };
-    // A package that only another system has does not compile, and no test needs it.
-    let setup = within(module, &format!("{download}go list -e -export -f '' {names} || true"));
+    };
+    let own = Vec::from_iter(inputs.iter().filter_map(name));
+    let vendored = modules.iter().filter(|module| project.has(module, "vendor/modules.txt"));
+    inputs.extend(vendored.map(|module| format!("{module}vendor")));
     let changed =
         project.parts.hidden.paths().chain(project.parts.sources.iter().map(|file| file.path.as_str()));
-    let packages = changed.filter_map(|path| path.strip_prefix(module)?.split("testdata/").next());
-    let packages = BTreeSet::from_iter(packages.map(|path| format!("./{}", paths::folder(path))));
-
+    let changed =
+        BTreeSet::from_iter(changed.filter_map(|path| path.split("testdata/").next()).map(paths::folder));
+    let near = |module: &&str| {
+        let is_nearest =
+            |folder: &&&str| modules.iter().filter(|it| folder.starts_with(**it)).max() == Some(module);
+        let packages = Vec::from_iter(
+            changed.iter().filter(is_nearest).map(|folder| format!("./{}", &folder[module.len()..])),
+        );
+        Some((module.to_string(), with_paths(TEST, &Vec::from_iter(packages.iter().map(String::as_str)))?))
+    };
     let shared = Recipe {
-        setup: Some(setup),
+        setup: Some(in_each(
+            modules.iter().map(|module| (module.to_string(), install(project, module, &own))),
+        )),
         inputs,
-        test: within(module, &format!("{TEST} ./...")),
-        near_test: with_paths(TEST, &Vec::from_iter(packages.iter().map(String::as_str)))
-            .map(|it| within(module, &it)),
+        test: in_each(modules.iter().map(|module| (module.to_string(), format!("{TEST} ./...")))),
+        near_test: Some(in_each(modules.iter().filter_map(near))).filter(|it| !it.is_empty()),
         runner: Some("go"),
         ..Recipe::default()
     };
     vec![shared.clone(), Recipe { inputs: Vec::new(), ..shared }]
+}
+
+/// `own` names the project's modules.
+fn install(project: &Project, module: &str, own: &[&str]) -> String {
+    let is_source = |path: &&str| {
+        path.starts_with(module) && Language::of(path) == Some(Language::Go) && !path.contains("vendor/")
+    };
+    let imports = project
+        .files
+        .paths()
+        .filter(is_source)
+        .flat_map(|path| IMPORT.captures_iter(project.files.text(path)));
+    let mut imported = BTreeSet::from_iter(imports.filter_map(|it| Some(it.get(1)?.as_str())));
+    imported.retain(|name| {
+        *name != "C" && !name.starts_with(['.', '-']) && !own.iter().any(|it| name.starts_with(it))
+    });
+    imported.extend(["testing", "testing/internal/testdeps"]);
+    let names = Vec::from_iter(imported.into_iter().map(quoted)).join(" ");
+    let download = if project.has(module, "vendor/modules.txt") { "" } else { "go mod download\n" };
+    // A package that only another system has does not compile, and no test needs it.
+    format!("{download}go list -e -export -f '' {names} || true")
 }
 
 /// A commit from before modules gets one, under the name by which it imports its own packages.

@@ -1,18 +1,27 @@
 //! JavaScript and TypeScript, with npm, pnpm or Yarn.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
 
-use super::{Project, Recipe, quoted, with_paths, within};
+use super::{Project, Recipe, quoted, within};
 use crate::mining::paths::{Language, Role};
 use crate::mining::pattern;
 
 const LOCKS: [&str; 4] = ["pnpm-lock.yaml", "yarn.lock", "package-lock.json", "npm-shrinkwrap.json"];
 const KINDS: [&str; 5] = ["package", "npm", "yarn", "pnpm", "patches/"];
+/// Its store would double the size, and the project's own pin of Node.js would stop it.
+const PNPM_OPTIONS: &str = "--store-dir \"$TMPDIR/pnpm\" --config.engine-strict=false";
 const MOST_SCRIPTS: usize = 20;
+
+/// Offline, pnpm must neither fetch the release that the project names nor install again.
+const PNPM_VARIABLES: [(&str, &str); 4] = [
+    ("npm_config_manage_package_manager_versions", "false"),
+    ("npm_config_package_manager_strict", "false"),
+    ("pnpm_config_pm_on_fail", "ignore"),
+    ("pnpm_config_verify_deps_before_run", "false"),
+];
 
 struct Manager {
     name: &'static str,
@@ -20,39 +29,47 @@ struct Manager {
     /// What keeps the project's and its dependencies' own scripts from running.
     without_scripts: &'static str,
     build_all: &'static str,
+    variables: &'static [(&'static str, &'static str)],
+}
+
+pub fn root<'a>(project: &Project<'a>) -> &'a str {
+    let packages = project.folders_with(&["package.json"]);
+    let locked = project.folders_with(&LOCKS).first().copied();
+    let workspace = packages.iter().copied().find(|folder| is_workspace(project, folder));
+    locked.or(workspace).or(packages.first().copied()).unwrap_or_default()
+}
+
+/// The package whose script runs the anchor's tests, with its runner and its command.
+pub fn suite<'a>(project: &Project<'a>) -> (&'a str, (&'static str, String)) {
+    let packages = project.folders_with(&["package.json"]);
+    let own = packages.iter().find_map(|folder| Some((*folder, from_scripts(&manifest(project, folder))?)));
+    own.unwrap_or_else(|| (root(project), from_dependencies(&manifest(project, root(project)))))
+}
+
+fn is_workspace(project: &Project, folder: &str) -> bool {
+    !manifest(project, folder)["workspaces"].is_null() || project.has(folder, "pnpm-workspace.yaml")
 }
 
 pub fn recipes(project: &Project) -> Vec<Recipe> {
-    let packages = project.folders_with(&["package.json"]);
-    let is_workspace = |folder: &&str| {
-        !manifest(project, folder)["workspaces"].is_null() || project.has(folder, "pnpm-workspace.yaml")
+    let root = root(project);
+    let (_, (runner, _)) = suite(project);
+    let members = project
+        .packages(root, &["package.json"])
+        .into_iter()
+        .filter(|it| *it != root && is_workspace(project, root));
+    let members = members.filter_map(|folder| Some((folder, from_scripts(&manifest(project, folder))?)));
+    let suites = project.others().chain([*project]).map(|it| suite(&it)).chain(members);
+    let placed = |(folder, (_, command)): (&'_ str, (&str, String))| match folder {
+        "" => command,
+        _ => format!(r#"PATH="$PWD/node_modules/.bin:$PATH" && {command}"#),
     };
-    let locked = project.folders_with(&LOCKS).first().copied();
-    let root = locked
-        .or(packages.iter().copied().find(is_workspace))
-        .or(packages.first().copied())
-        .unwrap_or_default();
-    let own = packages.iter().find_map(|folder| Some((*folder, from_scripts(&manifest(project, folder))?)));
-    let (package, (runner, command)) =
-        own.unwrap_or_else(|| (root, from_dependencies(&manifest(project, root))));
+    let suites = suites.filter(|(_, (own, _))| *own == runner).map(|it| (it.0, placed(it))).collect();
     let is_test = |path: &str| {
         let is_helper =
-            ["fixtures", "helpers", ".test-d.", "config", "setup"].iter().any(|it| path.contains(it));
+            ["fixtures", "helpers", ".test-d.", ".config.", "setup"].iter().any(|it| path.contains(it));
         Role::of(path) == Role::Test && Language::of(path) == Some(Language::JavaScript) && !is_helper
     };
-    let [own, near] =
-        project.own_and_near_tests(package, is_test).map(|it| with_paths(&without_selection(&command), &it));
-    let place = |command: &str| match package {
-        "" => command.into(),
-        _ => within(package, &format!(r#"PATH="$PWD/node_modules/.bin:$PATH" && {command}"#)),
-    };
-    let plain = Recipe {
-        test: place(&command),
-        near_test: near.map(|it| place(&it)),
-        own_test: own.map(|it| place(&it)),
-        runner: Some(runner),
-        ..Recipe::default()
-    };
+    let plain = Recipe { runner: Some(runner), ..project.tests(&suites, is_test, without_selection) };
     let manifests = project.manifests(root, &KINDS);
     let has_dependencies = manifests.iter().filter(|path| path.ends_with("package.json")).any(|path| {
         let text = project.files.text(path);
@@ -66,27 +83,29 @@ pub fn recipes(project: &Project) -> Vec<Recipe> {
     let shared = Recipe {
         setup: Some(within(root, &format!("{} {}", manager.install, manager.without_scripts))),
         inputs: manifests.into_iter().chain(patches.map(String::from)).collect(),
-        variables: BTreeMap::from_iter(
-            (manager.name == "yarn").then_some(("YARN_NODE_LINKER", "node-modules")),
-        ),
+        variables: manager.variables.iter().copied().collect(),
         ..plain
     };
     let own_build = manifest(project, root)["scripts"]["build"].is_string();
     let build = match () {
         () if own_build => Some(format!("{} run build", manager.name)),
-        () => is_workspace(&root).then(|| manager.build_all.into()),
+        () => is_workspace(project, root).then(|| manager.build_all.into()),
     };
-    let after_build =
-        |test: &String| build.as_ref().map_or(test.clone(), |it| format!("({}); {test}", within(root, it)));
-    let built = Recipe {
-        test: after_build(&shared.test),
-        near_test: shared.near_test.as_ref().map(after_build),
-        own_test: shared.own_test.as_ref().map(after_build),
-        ..shared.clone()
+    // An answer that breaks the build has failed, unless the real change does not build here either.
+    let built = |or_else: &str| {
+        let after_build = |test: &String| {
+            build.as_ref().map_or(test.clone(), |it| format!("({}){or_else}\n{test}", within(root, it)))
+        };
+        Recipe {
+            test: after_build(&shared.test),
+            near_test: shared.near_test.as_ref().map(after_build),
+            own_test: shared.own_test.as_ref().map(after_build),
+            ..shared.clone()
+        }
     };
     let install = manager.install.replace("npm ci", "npm install --legacy-peer-deps");
-    let whole = Recipe { setup: Some(within(root, &install)), inputs: Vec::new(), ..built.clone() };
-    vec![shared, built, whole]
+    let whole = Recipe { setup: Some(within(root, &install)), inputs: Vec::new(), ..built("") };
+    vec![shared.clone(), built(" || exit"), whole]
 }
 
 fn manifest(project: &Project, folder: &str) -> Value {
@@ -116,13 +135,27 @@ fn manager(project: &Project, root: &str) -> Manager {
             _ => "10",
         };
         let frozen = if format.is_some() { "pnpm install --frozen-lockfile" } else { "pnpm install" };
-        let install = with("pnpm", version("pnpm").unwrap_or(usual), frozen);
-        return Manager { name: "pnpm", install, without_scripts, build_all: "pnpm -r run build" };
+        // Early releases of a version do not work with later releases of Node.js.
+        let major = version("pnpm").and_then(|it| it.split('.').next()).unwrap_or(usual);
+        let install = with("pnpm", major, &format!("{frozen} {PNPM_OPTIONS}"));
+        return Manager {
+            name: "pnpm",
+            install,
+            without_scripts,
+            build_all: "pnpm -r run build",
+            variables: &PNPM_VARIABLES,
+        };
     }
     if project.text(root, LOCKS[1]).contains("__metadata") {
         let install = with("@yarnpkg/cli-dist", version("yarn").unwrap_or("4"), "yarn install");
         let build_all = "yarn workspaces foreach -At run build";
-        return Manager { name: "yarn", install, without_scripts: "--mode=skip-build", build_all };
+        return Manager {
+            name: "yarn",
+            install,
+            without_scripts: "--mode=skip-build",
+            build_all,
+            variables: &[("YARN_NODE_LINKER", "node-modules")],
+        };
     }
     if project.has(root, LOCKS[1]) && !project.has(root, LOCKS[2]) {
         let install = with(
@@ -130,14 +163,26 @@ fn manager(project: &Project, root: &str) -> Manager {
             "1",
             "yarn install --frozen-lockfile --ignore-engines --cache-folder \"$TMPDIR/yarn\"",
         );
-        return Manager { name: "yarn", install, without_scripts, build_all: "yarn workspaces run build" };
+        return Manager {
+            name: "yarn",
+            install,
+            without_scripts,
+            build_all: "yarn workspaces run build",
+            variables: &[],
+        };
     }
     let install = match LOCKS[2..].iter().any(|name| project.has(root, name)) {
         true => "npm ci".into(),
         false => format!("npm install --no-package-lock --before {}", project.installed_at),
     };
     let install = format!("{install} --no-audit --cache \"$TMPDIR/npm\"");
-    Manager { name: "npm", install, without_scripts, build_all: "npm run build --workspaces --if-present" }
+    Manager {
+        name: "npm",
+        install,
+        without_scripts,
+        build_all: "npm run build --workspaces --if-present",
+        variables: &[],
+    }
 }
 
 /// The one command of the `test` script, or of those that it starts, that runs tests. Linters and coverage are left out.
@@ -149,7 +194,7 @@ fn from_scripts(manifest: &Value) -> Option<(&'static str, String)> {
     });
     static WRAPPER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"\b(?:nyc|c8|istanbul cover)\s(?:.*?\s)?(_?mocha|node|jest)\b|\b(?:npx|pnpm exec|yarn) (\w)|\s--(?:coverage|watch)\S*",
+            r"\b(?:nyc|c8|istanbul cover)\s(?:.*?\s)?(_?mocha|node|jest)\b|\b(?:npx|pnpm exec|yarn) (\w)|\s--(?:coverage|watch|typecheck)\S*",
         )
     });
     let scripts = manifest["scripts"].as_object()?;
@@ -164,8 +209,14 @@ fn from_scripts(manifest: &Value) -> Option<(&'static str, String)> {
     while let Some(name) = names.get(position).filter(|_| position < MOST_SCRIPTS) {
         let script = scripts.get(*name).and_then(Value::as_str).unwrap_or_default();
         let commands = Vec::from_iter(script.split("&&").flat_map(|it| it.split(';')).map(str::trim));
-        if let Some((at, found)) =
-            commands.iter().enumerate().find_map(|(at, it)| Some((at, RUNNER.captures(it)?)))
+        let runs_tests = |(_, command): &(usize, &&str)| {
+            !command.split(' ').any(|word| ["typecheck", "--typecheck.only", "bench"].contains(&word))
+        };
+        if let Some((at, found)) = commands
+            .iter()
+            .enumerate()
+            .filter(runs_tests)
+            .find_map(|(at, it)| Some((at, RUNNER.captures(it)?)))
         {
             let runner = match found.get(1).map(|it| it.as_str()) {
                 None => "node",
@@ -228,6 +279,7 @@ mod tests {
             ("node --test && npm run lint", "node --test", "node --test"),
             ("npm run lint && npm run spec", "mocha -r test/env.js test/", "mocha -r test/env.js"),
             ("vitest --coverage", "vitest run", "vitest run"),
+            ("vitest --run typecheck && vitest run --typecheck", "vitest run", "vitest run"),
             ("TZ=UTC npx jest 'src/**/*.js'", "TZ=UTC jest 'src/**/*.js'", "TZ=UTC jest"),
         ] {
             let scripts = json!({"test": script, "lint": "eslint .", "spec": "nyc --reporter=html mocha -r test/env.js test/"});

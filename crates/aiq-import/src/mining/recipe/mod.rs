@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use super::parts::Parts;
 use super::paths::{self, Language, Role};
 use super::tree::Tree;
-use super::unit_tests;
+use super::{Dropped, Reason, test_cases, unit_tests};
 
 /// Where build tools write JUnit XML unasked.
 const REPORTS: [&str; 4] = ["**/TEST-*.xml", "**/junit*.xml", "**/test-results/**/*.xml", "**/report.xml"];
@@ -34,6 +34,7 @@ pub struct Recipe {
 }
 
 /// A change, as a recipe needs to know it.
+#[derive(Clone, Copy)]
 pub struct Project<'a> {
     files: &'a Tree,
     parts: &'a Parts,
@@ -50,8 +51,14 @@ pub fn recipes(
     installed_at: Timestamp,
     setup: Option<&str>,
     test: Option<&str>,
-) -> Vec<Recipe> {
-    let found = Project::of(parts, installed_at).map(|project| match project.language {
+) -> Result<Vec<Recipe>, Dropped> {
+    let project = Project::of(parts, installed_at);
+    let apart = project
+        .and_then(|own| own.others().find(|other| other.root() != own.root()).map(|other| [own, other]));
+    if let Some([own, other]) = apart.filter(|_| test.is_none()) {
+        return Err(Reason::SeveralProjects.with(format!("{} and {}", own.anchor, other.anchor)));
+    }
+    let found = project.map(|project| match project.language {
         Language::Python => python::recipes(&project),
         Language::JavaScript => javascript::recipes(&project),
         Language::Rust => rust::recipes(&project),
@@ -76,7 +83,7 @@ pub fn recipes(
     recipes.extend(with_reports.filter(|_| test.is_some()));
     let mut distinct = Vec::new();
     recipes.into_iter().for_each(|it| distinct.extend((!distinct.contains(&it)).then_some(it)));
-    distinct
+    Ok(distinct)
 }
 
 impl<'a> Project<'a> {
@@ -89,6 +96,65 @@ impl<'a> Project<'a> {
         let (path, code) = tests.or(weighed(&parts.sources))?;
         let anchor = path.trim_start_matches(unit_tests::FOLDER);
         Some(Self { files: &parts.workspace, parts, language: code.language, anchor, installed_at })
+    }
+
+    /// The same change, as seen from each file in which it changes a test.
+    fn others(self) -> impl Iterator<Item = Self> {
+        self.parts.tests.iter().filter_map(move |file| {
+            let code = file
+                .code
+                .as_ref()
+                .filter(|it| it.language != Language::Other && !test_cases::changed(it).is_empty())?;
+            let is_data = ["fixture", "testdata/"].iter().any(|it| file.path.contains(it));
+            (!is_data).then(|| Self {
+                anchor: file.path.trim_start_matches(unit_tests::FOLDER),
+                language: code.language,
+                ..self
+            })
+        })
+    }
+
+    /// Tests can be run together if they agree in this: the runner, and the folder in which all is installed.
+    fn root(&self) -> (&'static str, &'a str) {
+        match self.language {
+            Language::Python => ("python", python::root(self)),
+            Language::JavaScript => (javascript::suite(self).1.0, javascript::root(self)),
+            Language::Rust => ("cargo", rust::root(self).unwrap_or_default()),
+            Language::Go | Language::Other => ("go", ""),
+        }
+    }
+
+    /// The folders in and below this one that hold one of these manifests, apart from examples and the like.
+    fn packages(&self, root: &str, names: &[&str]) -> BTreeSet<&'a str> {
+        let manifests =
+            self.files.paths().filter(|path| path.starts_with(root) && names.contains(&paths::name(path)));
+        manifests
+            .map(paths::folder)
+            .filter(|folder| Role::of(&format!("{folder}any.py")) == Role::Source)
+            .collect()
+    }
+
+    /// The commands for the whole of these suites, each a folder with its command, and for the tests near the change.
+    /// `narrow` gives the start of a command to which files are added.
+    fn tests(
+        &self,
+        suites: &BTreeMap<&str, String>,
+        is_test: impl Fn(&str) -> bool,
+        narrow: impl Fn(&str) -> String,
+    ) -> Recipe {
+        let nearest = |path: &str| suites.keys().copied().filter(|folder| path.starts_with(folder)).max();
+        let [own_test, near_test] = self.own_and_near_tests(is_test).map(|files| {
+            let of_suite = |(&folder, command): (&&'_ str, &String)| {
+                let own = files
+                    .iter()
+                    .filter(|path| nearest(path) == Some(folder))
+                    .map(|path| &path[folder.len()..]);
+                Some((folder.to_owned(), with_paths(&narrow(command), &Vec::from_iter(own))?))
+            };
+            Some(in_each(suites.iter().filter_map(of_suite))).filter(|command| !command.is_empty())
+        });
+        let test = in_each(suites.iter().map(|(folder, command)| (folder.to_string(), command.clone())));
+        Recipe { test, near_test, own_test, ..Recipe::default() }
     }
 
     /// The folders above the change that hold one of these files, the nearest first.
@@ -118,9 +184,9 @@ impl<'a> Project<'a> {
         self.files.paths().filter(is_own).map(Into::into).collect()
     }
 
-    /// From `folder`: the changed test files with those that name changed test data; and the same with those that are
+    /// The changed test files with those that name changed test data; and the same with those that are
     /// named after changed source.
-    fn own_and_near_tests(&self, folder: &str, is_test: impl Fn(&str) -> bool) -> [Vec<&'a str>; 2] {
+    fn own_and_near_tests(&self, is_test: impl Fn(&str) -> bool) -> [Vec<&'a str>; 2] {
         let hidden = &self.parts.hidden;
         let data = hidden.paths().filter(|path| !is_test(path));
         let data =
@@ -153,7 +219,7 @@ impl<'a> Project<'a> {
             let chosen = all
                 .iter()
                 .filter(|path| is_test(path) && (is_own(path) || with_namesakes && is_namesake(path)));
-            chosen.filter_map(|path| path.strip_prefix(folder)).collect()
+            chosen.copied().collect()
         })
     }
 }
@@ -165,6 +231,14 @@ fn within(folder: &str, command: &str) -> String {
     } else {
         format!("cd {} && {command}", quoted(&format!("./{folder}")))
     }
+}
+
+/// Each command in its folder, whatever becomes of the others.
+fn in_each(commands: impl Iterator<Item = (String, String)>) -> String {
+    let line = |(folder, command): (String, String)| {
+        if folder.is_empty() { command } else { format!("({})", within(&folder, &command)) }
+    };
+    Vec::from_iter(commands.map(line)).join("\n")
 }
 
 /// Git has no path with a NUL in it.

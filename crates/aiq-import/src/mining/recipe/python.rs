@@ -1,8 +1,11 @@
 //! Python, with uv, Poetry or pip. The project itself is installed as editable, so no release of it is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
-use super::{Project, Recipe, quoted, with_paths, within};
+use regex::Regex;
+
+use super::{Project, Recipe, quoted, within};
 use crate::mining::paths::{self, Role};
 use crate::mining::pattern;
 
@@ -21,15 +24,54 @@ const VERSIONS: [&str; 4] = [
     "UV_DYNAMIC_VERSIONING_BYPASS",
 ];
 
-pub fn recipes(project: &Project) -> Vec<Recipe> {
-    let package = project
+/// Without a lock file, all packages of a repository are installed together.
+pub fn root<'a>(project: &Project<'a>) -> &'a str {
+    project.folders_with(&["uv.lock", "poetry.lock"]).first().copied().unwrap_or_default()
+}
+
+fn package<'a>(project: &Project<'a>) -> &'a str {
+    project
         .folders_with(&MANIFESTS[..3])
         .into_iter()
         .chain(project.folders_with(&MANIFESTS))
         .next()
-        .unwrap_or_default();
-    let root = project.folders_with(&["uv.lock", "poetry.lock"]).first().copied().unwrap_or(package);
-    let settings = String::from_iter(MANIFESTS.map(|name| project.text(package, name)));
+        .unwrap_or_default()
+}
+
+/// The changed packages, those that use one of them, and all that any of those use, by the names in their manifests.
+fn related<'a>(project: &Project<'a>) -> BTreeSet<&'a str> {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)(?:^|[(,])\s*name\s*=\s*["']?([\w.-]+)"#));
+    let all = project.packages(root(project), &MANIFESTS[..3]);
+    let settings = |folder: &str| {
+        String::from_iter(MANIFESTS.map(|name| project.text(folder, name))).replace('_', "-").to_lowercase()
+    };
+    let uses = |user: &str, used: &str| {
+        let Some(name) = NAME.captures(&settings(used)).map(|it| regex::escape(&it[1])) else { return false };
+        pattern(&format!(r#"(?m)(^\s*|["']){name}\s*([\[<>=~!@;"']|$)"#)).is_match(&settings(user))
+    };
+    let sources = project
+        .parts
+        .sources
+        .iter()
+        .filter(|file| file.path.ends_with(".py"))
+        .map(|file| Project { anchor: &file.path, ..*project });
+    let mut related =
+        BTreeSet::from_iter(project.others().chain(sources).chain([*project]).map(|it| package(&it)));
+    related.retain(|folder| folder.starts_with(root(project)));
+    related.extend(Vec::from_iter(all.iter().filter(|user| related.iter().any(|used| uses(user, used)))));
+    while let Some(used) =
+        all.iter().find(|used| !related.contains(*used) && related.iter().any(|user| uses(user, used)))
+    {
+        related.insert(used);
+    }
+    related
+}
+
+pub fn recipes(project: &Project) -> Vec<Recipe> {
+    let [root, package] = [root(project), package(project)];
+    let related = related(project);
+    let settings =
+        String::from_iter(related.iter().flat_map(|folder| MANIFESTS.map(|name| project.text(folder, name))));
     let has_tags =
         ["_scm", "-scm", "-vcs", "dynamic-versioning", "\"scm\""].iter().any(|it| settings.contains(it));
     let variables =
@@ -40,16 +82,23 @@ pub fn recipes(project: &Project) -> Vec<Recipe> {
             && (name.starts_with("test") || name.ends_with("_test.py"))
             && Role::of(path) == Role::Test
     };
-    let [own, near] = project.own_and_near_tests(package, is_test);
     let recipe = |setup: Option<String>, inputs: &[String], test: &str, runner| Recipe {
         setup,
         inputs: inputs.into(),
         variables: variables.clone(),
-        test: within(package, test),
-        near_test: with_paths(test, &near).map(|it| within(package, &it)),
-        own_test: with_paths(test, &own).map(|it| within(package, &it)),
         runner: Some(runner),
-        junit: Vec::new(),
+        ..project.tests(
+            &related.iter().map(|folder| (*folder, test.into())).collect(),
+            is_test,
+            str::to_owned,
+        )
+    };
+    let requirements = |is_ample| {
+        let folders = BTreeSet::from_iter(related.iter().copied().chain([root]));
+        let arguments = folders
+            .into_iter()
+            .flat_map(|folder| requirements(project, folder, related.contains(folder), is_ample));
+        Vec::from_iter(["pytest".into()].into_iter().chain(arguments))
     };
     let (test, runner) = match project.has(package, "manage.py") && !settings.contains("pytest") {
         true => ("python manage.py test", "unittest"),
@@ -71,14 +120,15 @@ pub fn recipes(project: &Project) -> Vec<Recipe> {
         let install = r#"uv venv --python python3 "$VIRTUAL_ENV" && uv tool run --python python3 poetry install --no-cache --all-extras"#;
         vec![with_uv(install, inputs), with_uv(install, &[])]
     } else {
-        let wanted = requirements(project, root, false);
+        let wanted = requirements(false).join(" ");
         let install =
             |options: &str| format!(r#"uv venv --python python3 "$VIRTUAL_ENV" && uv pip install {options}"#);
-        let with_pip = wanted.split(" --group ").next().unwrap_or_default();
+        let with_pip =
+            Vec::from_iter(requirements(false).into_iter().filter(|it| !it.starts_with("--group"))).join(" ");
         let with_pip = within(root, &format!(r#""$venv/bin/pip" install --no-cache-dir {with_pip}"#));
         vec![
             with_uv(&install(&format!("--exclude-newer {} {wanted}", project.installed_at)), inputs),
-            with_uv(&install(&requirements(project, root, true)), inputs),
+            with_uv(&install(&requirements(true).join(" ")), inputs),
             recipe(
                 Some(format!("venv=\"$PWD/.venv\"\npython3 -m venv \"$venv\"\n{with_pip}")),
                 &[],
@@ -140,8 +190,8 @@ fn uv_selection(project: &Project, root: &str) -> String {
     }
 }
 
-/// The arguments of `pip install`. Those for development come in where none are for tests, or with `is_ample`.
-fn requirements(project: &Project, root: &str, is_ample: bool) -> String {
+/// The arguments of `pip install` for one folder. Those for development come in where none are for tests, or with `is_ample`.
+fn requirements(project: &Project, root: &str, is_installed: bool, is_ample: bool) -> Vec<String> {
     let manifest = project.toml(root, "pyproject.toml");
     let mut extras = names(&manifest, &["project", "optional-dependencies"]);
     let declared = pattern(r#"(?m)["'](\w+)["']\s*:|^(\w+)\s*=\s*$"#);
@@ -167,19 +217,31 @@ fn requirements(project: &Project, root: &str, is_ample: bool) -> String {
         wanted.extend(["dev", "develop", "development"]);
     }
     wanted.extend(["", "base"].into_iter().chain(is_ample.then_some("all")));
-    let mut arguments = vec!["pytest".to_owned()];
-    if ["project", "build-system"].iter().any(|key| manifest.get(key).is_some())
-        || project.has(root, "setup.py")
-    {
+    let mut arguments = Vec::new();
+    let is_package = ["project", "build-system"].iter().any(|key| manifest.get(key).is_some())
+        || project.has(root, "setup.py");
+    if is_package && is_installed {
         let own = Vec::from_iter(extras.iter().filter(|name| is_for(name, &wanted)).cloned());
         arguments.push(format!(
             "-e {}",
-            quoted(&if own.is_empty() { ".".into() } else { format!(".[{}]", own.join(",")) })
+            quoted(&if own.is_empty() {
+                format!("./{root}")
+            } else {
+                format!("./{root}[{}]", own.join(","))
+            })
         ));
     }
+    arguments.extend(
+        files
+            .iter()
+            .filter(|name| is_for(name, &wanted))
+            .map(|name| format!("-r {}", quoted(&format!("./{root}{name}")))),
+    );
+    arguments.extend(
+        groups
+            .iter()
+            .filter(|name| is_for(name, &wanted))
+            .map(|name| format!("--group {}", quoted(&format!("./{root}pyproject.toml:{name}")))),
+    );
     arguments
-        .extend(files.iter().filter(|name| is_for(name, &wanted)).map(|name| format!("-r {}", quoted(name))));
-    arguments
-        .extend(groups.iter().filter(|name| is_for(name, &wanted)).map(|name| format!("--group {name}")));
-    arguments.join(" ")
 }

@@ -10,10 +10,14 @@ const KINDS: [&str; 3] = ["Cargo.", ".cargo/", "rust-toolchain"];
 const TARGETS: [(&str, &str); 4] =
     [("bin", "src/bin"), ("test", "tests"), ("bench", "benches"), ("example", "examples")];
 
-pub fn recipes(project: &Project) -> Vec<Recipe> {
+pub fn root<'a>(project: &Project<'a>) -> Option<&'a str> {
     let crates = project.folders_with(&["Cargo.toml"]);
     let is_workspace = |folder: &&&str| project.toml(folder, "Cargo.toml").get("workspace").is_some();
-    let Some(&root) = crates.iter().find(is_workspace).or(crates.first()) else { return Vec::new() };
+    crates.iter().find(is_workspace).or(crates.first()).copied()
+}
+
+pub fn recipes(project: &Project) -> Vec<Recipe> {
+    let Some(root) = root(project) else { return Vec::new() };
     let inputs = project.manifests(root, &KINDS);
     let stubs =
         Vec::from_iter(stubs(project, &inputs).iter().map(|path| quoted(&path[root.len()..]))).join(" ");

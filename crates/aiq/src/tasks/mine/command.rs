@@ -31,9 +31,6 @@ pub struct Mine {
     /// With --writer: go on although the repository seems to track secrets
     #[arg(long, requires = "writer")]
     allow_secrets: bool,
-    /// Changes proved at once [default: the number of processors]
-    #[arg(long, value_name = "N")]
-    jobs: Option<NonZero<usize>>,
     #[command(flatten)]
     choice: MiningChoice,
     #[command(flatten)]
@@ -59,6 +56,9 @@ pub struct MiningChoice {
     /// Leave these files out of every task; may be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
+    /// Changes proved at once [default: the number of processors]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
 }
 
 impl Mine {
@@ -73,7 +73,7 @@ impl Mine {
             is_update: self.update,
             has_writer: writer.is_some(),
             allows_secrets: self.allow_secrets,
-            jobs: self.jobs.unwrap_or(usual.jobs),
+
             ..usual
         };
         let miner = MiningChoice::prove(request, &project)?;
@@ -92,7 +92,8 @@ impl Mine {
 
 impl MiningChoice {
     pub fn is_given(&self) -> bool {
-        self.limit.is_some()
+        self.jobs.is_some()
+            || self.limit.is_some()
             || self.since.is_some()
             || self.setup.is_some()
             || self.test.is_some()
@@ -117,7 +118,7 @@ impl MiningChoice {
             },
             has_writer: false,
             allows_secrets: false,
-            jobs: std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN),
+            jobs: self.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN),
         }
     }
 

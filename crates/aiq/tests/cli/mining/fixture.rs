@@ -140,3 +140,13 @@ pub fn reason<'a>(summary: &'a Value, commit: &str) -> &'a str {
     let dropped = summary["dropped"].as_array().unwrap().iter().find(|it| it["commit"] == commit);
     dropped.unwrap_or_else(|| panic!("{commit} is not dropped in {summary:#}"))["reason"].as_str().unwrap()
 }
+
+/// The address of a package registry that has nothing.
+pub fn empty_registry() -> String {
+    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", server.server_addr());
+    std::thread::spawn(move || {
+        server.incoming_requests().for_each(|it| drop(it.respond(tiny_http::Response::empty(404))))
+    });
+    address
+}

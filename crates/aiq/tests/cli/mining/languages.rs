@@ -31,11 +31,7 @@ struct Language {
 fn mines(language: &Language) {
     let Language { source, fixes: [fix, other], test: (test_file, test), .. } = *language;
     let mine = Mine::new(language.files);
-    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
-    let index = format!("http://{}", server.server_addr());
-    std::thread::spawn(move || {
-        server.incoming_requests().for_each(|it| drop(it.respond(tiny_http::Response::empty(404))))
-    });
+    let index = super::fixture::empty_registry();
     let with_registry = |mut command: std::process::Command| {
         command.env("UV_DEFAULT_INDEX", &index).env("UV_FIND_LINKS", tool("wheels")).env("GOPROXY", "off");
         Ran::of(command.env("npm_config_registry", &index))

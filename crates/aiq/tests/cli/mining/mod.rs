@@ -3,6 +3,7 @@
 pub mod fixture;
 mod histories;
 mod languages;
+mod monorepos;
 mod obstacles;
 mod renewal;
 mod statements;

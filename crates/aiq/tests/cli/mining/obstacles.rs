@@ -58,6 +58,7 @@ fn tracked_secrets_are_named_before_any_provider_sees_them() {
     let warned =
         Ran::of(&mut mine.mine_command(&[])).exits(0).says("deploy/.env:2").says("may have been trained");
     assert!(!format!("{refused:?}{warned:?}").contains("dummy-value"));
+    assert_eq!(mine.mine(&["--exclude", ".env"], 0)["secrets"][0]["path"], "deploy/.env");
     fs::remove_dir_all(mine.project.path("tasks")).unwrap();
     let summary = mine.mine(&["--exclude", ".env"], 0);
     assert!(

@@ -81,3 +81,17 @@ fn a_writer_works_under_the_same_gates_and_the_cap() {
     );
     assert!(!mine.project.path(".aiq").exists(), "the writer's run is in the project's history");
 }
+
+#[test]
+fn the_rows_of_a_table_of_cases_serve_as_examples() {
+    let mine = Mine::quick();
+    let table = |rows: &str| {
+        let each = "for (const [name, n, out] of cases) test(name, () => assert.equal(it.first(n, { doubled: true }), out));\n";
+        format!("{}const cases = [\n{rows}];\n{each}", test_file("first", &[]))
+    };
+    mine.commit("Prepare", &[("test/first.test.js", table(""))]);
+    let rows = "  ['four', 4, 8],\n  ['five', 5, 10],\n";
+    let commit = mine.commit("Fix", &[("lib/first.js", SOURCE), ("test/first.test.js", &table(rows))]);
+    let prompt = mine.read(&mine.mine(&[], 0), &commit, "prompt.md");
+    assert_eq!(rows.lines().filter(|row| prompt.contains(row)).count(), 1, "{prompt}");
+}
