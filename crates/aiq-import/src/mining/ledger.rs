@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use aiq_evidence::{Digest, TaskId, json};
 use aiq_files::{FileResult, durable, new_folder};
 use fs_err as fs;
+use globset::{Glob, GlobSet};
 use miette::Result;
 use serde::{Deserialize, Serialize};
 
@@ -83,6 +84,20 @@ impl Ledger {
 }
 
 impl Settings {
+    /// As in `.gitignore`, a name without a slash matches in any folder.
+    pub(super) fn exclusions(&self) -> Result<GlobSet> {
+        let glob = |typed: &String| {
+            let typed = typed.trim_start_matches("./").trim_end_matches('/');
+            Glob::new(&if typed.contains('/') {
+                typed.trim_start_matches('/').into()
+            } else {
+                format!("**/{typed}")
+            })
+        };
+        let globs = self.exclude.iter().map(glob).collect::<Result<Vec<_>, _>>();
+        Ok(globs.and_then(GlobSet::new).map_err(MiningError::BadExclusion)?)
+    }
+
     pub fn over(&self, earlier: &Self) -> Self {
         Self {
             setup: self.setup.clone().or(earlier.setup.clone()),

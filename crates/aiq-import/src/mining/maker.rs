@@ -12,7 +12,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, civil};
 use miette::Result;
 
-use super::bindings::{self, Disclosure};
+use super::bindings::Disclosure;
 use super::code::words;
 use super::draft::{Definition, Draft, RENAMED};
 use super::git::Repository;
@@ -24,7 +24,7 @@ use super::parts::Parts;
 use super::paths::{self, Role};
 use super::proof::{Prover, Trial};
 use super::statement::{self, Brief};
-use super::{Reason, choice, recipe, writing};
+use super::{Reason, choice, private_names, recipe, writing};
 
 const SLUG_WORDS: usize = 5;
 const NEAR_TESTS: &str = "Where the whole suite is slow or does not run, a task runs only the tests near its change. --test chooses them instead.";
@@ -67,11 +67,11 @@ impl Maker<'_> {
         if let Some(copy) = self.on_machine.giving_away(&parts, |path| self.prover.sandbox.shows(path)) {
             return Err(Reason::FixIsReadable.with(copy.to_string_lossy()).into());
         }
-        let private = bindings::private_names(&parts);
-        let bound = bindings::drop_uses(&mut parts, &private);
+        let private = private_names::of(&parts);
+        let bound = private_names::drop_uses(&mut parts, &private);
         let mut draft = Draft::lay_out(folder, &parts, self.definition(change, &parts))?;
         if !bound.is_empty() {
-            draft.add_case(RENAMED, &bindings::renamed(&parts.gold, &bound), &parts.deleted)?;
+            draft.add_case(RENAMED, &private_names::renamed(&parts.gold, &bound), &parts.deleted)?;
         }
         let Settings { setup, test, .. } = self.settings;
         let recipes =

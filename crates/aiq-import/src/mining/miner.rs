@@ -11,7 +11,7 @@ use aiq_files::{counted, some_of};
 use aiq_sandbox::{Sandbox, folder_tree};
 use aiq_tasks::RETIRED;
 use aiq_tasks::authoring::WORKSPACE;
-use globset::{Glob, GlobSet};
+use globset::GlobSet;
 use miette::Result;
 
 use super::draft::{self, Definition};
@@ -21,7 +21,8 @@ use super::leaks::Namesakes;
 use super::ledger::{Ledger, Settings, Tried};
 use super::maker::{Maker, task_id};
 use super::paths::{self, Role};
-use super::proof::{self, Prover};
+use super::proof::Prover;
+use super::required_tests::is_among;
 use super::secrets::{self, Secret};
 use super::summary::{DroppedChange, MinedTask, Summary};
 use super::{Dropped, MiningError, Reason, choice, message, tree, window, writing};
@@ -66,10 +67,10 @@ impl<'a> Miner<'a> {
         let newest =
             repository.resolve("HEAD").ok_or_else(|| MiningError::NoCommit(repository.top.clone()))?;
         window::commits(&repository, &newest, request.since, Some(&newest))?;
-        exclusions(&request.settings)?;
+        request.settings.exclusions()?;
         let (mut ledger, lock) = Ledger::open(request.out)?;
         let head = advance(&mut ledger, &repository, &request, &newest)?;
-        let excluded = exclusions(&ledger.settings)?;
+        let excluded = ledger.settings.exclusions()?;
         let commits = window::commits(&repository, &head, request.since, ledger.earlier_head.as_deref())?;
         let listed = repository.list(&head)?;
         let all_paths = || listed.iter().map(|it| it.path.as_str());
@@ -323,9 +324,9 @@ impl<'a> Miner<'a> {
             folders.chain(self.unwritten().into_iter().map(|id| (writing::draft_folder(out, &id), id)))
         {
             let lists = draft::read_lists(&folder);
-            let [fixed, kept] = lists.clone().map(|tests| {
-                BTreeSet::from_iter(tests.into_iter().filter(|it| !proof::is_among(it, &flaky)))
-            });
+            let [fixed, kept] = lists
+                .clone()
+                .map(|tests| BTreeSet::from_iter(tests.into_iter().filter(|it| !is_among(it, &flaky))));
             if fixed.is_empty() {
                 self.ledger().drop_task(&id, Reason::Flaky.alone());
                 folder_tree::remove(&folder);
@@ -376,18 +377,4 @@ fn advance(ledger: &mut Ledger, repository: &Repository, request: &Request, newe
     ledger.is_finished = false;
     ledger.settings = settings;
     Ok(head)
-}
-
-/// As in `.gitignore`, a name without a slash matches in any folder.
-fn exclusions(settings: &Settings) -> Result<GlobSet> {
-    let glob = |typed: &String| {
-        let typed = typed.trim_start_matches("./").trim_end_matches('/');
-        Glob::new(&if typed.contains('/') {
-            typed.trim_start_matches('/').into()
-        } else {
-            format!("**/{typed}")
-        })
-    };
-    let globs = settings.exclude.iter().map(glob).collect::<Result<Vec<_>, _>>();
-    Ok(globs.and_then(GlobSet::new).map_err(MiningError::BadExclusion)?)
 }

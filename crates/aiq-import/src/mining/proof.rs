@@ -1,7 +1,7 @@
 //! Runs a change's tests before and after it, to learn which it fixes and which must keep passing.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use aiq_evidence::Digest;
@@ -10,15 +10,14 @@ use aiq_sandbox::Sandbox;
 use aiq_tasks::authoring::{SuiteRun, excerpt, run_suites, runs_without_hidden};
 use aiq_tasks::{Case, Coverage, Task};
 use miette::Result;
-use regex::Regex;
 
-use super::code::words;
+use super::diagnosis::{diagnose, gist, why_nothing_is_fixed};
 use super::draft::{Draft, GOLD, RENAMED};
 use super::parts::Parts;
-use super::paths::{Language, Role};
+use super::paths::Role;
 use super::recipe::Recipe;
-use super::{Dropped, Reason, pattern, test_cases, unit_tests};
-use crate::trial::names_fault;
+use super::required_tests::{changed_tests, is_among, sort_out};
+use super::{Dropped, Reason, test_cases};
 
 /// A suite that takes more CPU time gives way to the tests near the change.
 const SLOW: Duration = Duration::from_secs(20);
@@ -284,130 +283,7 @@ impl Trial {
     }
 }
 
-/// Whether a test is one of these flaky ones, with any parameters.
-pub fn is_among(name: &str, flaky: &BTreeSet<String>) -> bool {
-    let parametrised = name.split_once('[').filter(|(test, _)| name.ends_with(']') && !test.ends_with(' '));
-    flaky.contains(name)
-        || parametrised
-            .is_some_and(|(test, _)| flaky.iter().any(|it| it.split_once('[').is_some_and(|it| it.0 == test)))
-}
-
 /// The budget for further runs. What a change fixes can be an endless loop.
 fn seconds_after(gold: &SuiteRun) -> u64 {
     (gold.cpu.as_secs() * 10).max(3 * PROBE_SECONDS)
-}
-
-/// The tests that the change fixes, and those that pass without it too.
-fn sort_out(parts: &Parts, after: &SuiteRun, before: &SuiteRun) -> [BTreeSet<String>; 2] {
-    let [passed, failed] = [&before.passed, &before.failed].map(HashSet::<&String>::from_iter);
-    let changed = changed_tests(parts);
-    let is_changed = |name: &str| changed.iter().any(|own| test_cases::is_named(name, own));
-    let rewritten =
-        BTreeSet::from_iter(parts.sources.iter().flat_map(|file| words(parts.gold.text(&file.path))));
-    let is_rust = parts.sources.iter().any(|file| Language::of(&file.path) == Some(Language::Rust));
-    let has_own_file = |last: &str| {
-        parts
-            .tests
-            .iter()
-            .any(|it| parts.workspace.has(&it.path) && words(&it.after).any(|word| word == last))
-    };
-    // A test inside a file that gold changes is gold's own, and another right answer may lack it.
-    let is_golds_own = |name: &String| {
-        let (group, rest) = name.split_once("::").unwrap_or_default();
-        let file = if group == "doc" { rest.split(' ').next().unwrap_or_default() } else { group };
-        let last = name.rsplit("::").next().unwrap_or_default();
-        match is_rust && group.ends_with(".rs") && !group.starts_with("tests/") {
-            true if name.contains(unit_tests::MODULE) || has_own_file(last) => false,
-            true => is_changed(name) || !passed.contains(name) && rewritten.contains(last),
-            false => {
-                !file.is_empty()
-                    && parts.gold.paths().any(|path| path.ends_with(file))
-                    && !parts.hidden.has(file)
-            }
-        }
-    };
-    let is_listable = |name: &&String| name.trim() == *name && !name.contains(char::is_control);
-    let sound = after.passed.iter().filter(is_listable).filter(|name| !is_golds_own(name));
-    let (mut kept, others): (BTreeSet<_>, BTreeSet<_>) =
-        sound.cloned().partition(|name| passed.contains(name));
-    // A new test that does not load or compile takes the old ones with it, and those are not its work.
-    let (fixed, old): (BTreeSet<_>, _) =
-        others.into_iter().partition(|name| failed.contains(name) || is_changed(name));
-    if fixed.is_empty() && changed.is_empty() {
-        return [old, kept];
-    }
-    kept.extend(old);
-    [fixed, kept]
-}
-
-fn changed_tests(parts: &Parts) -> Vec<String> {
-    parts
-        .tests
-        .iter()
-        .flat_map(|file| &file.code)
-        .flat_map(test_cases::changed)
-        .map(|case| case.name)
-        .collect()
-}
-
-fn why_nothing_is_fixed(parts: &Parts, after: &SuiteRun) -> Dropped {
-    static LACKS: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"ModuleNotFoundError|ImportError|ERROR \S+\.py|Cannot find (module|package)|MODULE_NOT_FOUND|Failed to (resolve|load)|build failed",
-        )
-    });
-    let changed = changed_tests(parts);
-    let is_changed = |name: &String| changed.iter().any(|own| test_cases::is_named(name, own));
-    let is_absent =
-        !after.passed.iter().any(is_changed) && LACKS.is_match(after.log.as_deref().unwrap_or_default());
-    match after.failed.iter().any(is_changed) || is_absent {
-        true => diagnose(after, Reason::TestsFail),
-        false => Some(diagnose(after, Reason::NothingFixed))
-            .filter(|it| it.reason == Reason::NeedsService && !after.passed.iter().any(is_changed))
-            .unwrap_or(Reason::NothingFixed.alone()),
-    }
-}
-
-fn diagnose(run: &SuiteRun, otherwise: Reason) -> Dropped {
-    static SERVICE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?i)connection ?refused|could not connect|can't connect|connection to server|(?-i:ECONNREFUSED|EAI_AGAIN|ENOTFOUND)|name resolution|network is unreachable|dial tcp|docker\.sock|DATABASE_URL|ServerSelectionTimeout",
-        )
-    });
-    let said = run
-        .messages
-        .iter()
-        .chain(&run.log)
-        .flat_map(|text| text.lines())
-        .filter(|line| !line.contains("AIQ planted"));
-    let is_download = |line: &&str| line.contains("registry") || line.contains("proxy");
-    match said.clone().filter(|line| !is_download(line)).find(|line| SERVICE.is_match(line)) {
-        Some(line) => Reason::NeedsService.with(excerpt(line.trim())),
-        None => {
-            let parts = run
-                .doubt
-                .clone()
-                .into_iter()
-                .chain(run.log.as_ref().map(|_| gist(&Vec::from_iter(said).join("\n"))));
-            otherwise.with(Vec::from_iter(parts).join(": "))
-        }
-    }
-}
-
-/// The first line that names a fault, with the next if it only leads up to that.
-fn gist(log: &str) -> String {
-    let lines = Vec::from_iter(log.lines().map(str::trim).filter(|line| !line.is_empty()));
-    let of_pytest = lines.iter().position(|line| line.starts_with("E  "));
-    let start = of_pytest
-        .or(lines.iter().position(|line| names_fault(line) || line.contains('×')))
-        .unwrap_or(lines.len().saturating_sub(1));
-    lines
-        .iter()
-        .skip(start)
-        .take(3)
-        .flat_map(|line| line.chars().chain([' ']))
-        .take(300)
-        .collect::<String>()
-        .trim()
-        .into()
 }
