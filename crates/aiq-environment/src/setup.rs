@@ -209,7 +209,7 @@ fn remove_credentials(layer: &Path, secrets: &Secrets) -> Result<()> {
     for (path, found) in folder_tree::files(layer) {
         let file = found.path();
         let is_plain = fs::File::open(file).and_then(|content| secrets.occur_in_stream(content)).at(file)?;
-        if !is_plain && !secrets.occur_packed_in(file).at(file)? {
+        if !is_plain && !aiq_sandbox::packed_file_holds(file, secrets).at(file)? {
             continue;
         }
         let text = fs::read_to_string(file).ok().filter(|text| !text.contains('\0'));

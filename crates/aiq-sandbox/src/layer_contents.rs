@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use aiq_evidence::{Entry, WorkPath};
+use aiq_evidence::{Entry, Tree, WorkPath};
 use fs_err as fs;
 use serde::{Deserialize, Serialize};
 
-use crate::{Snapshot, folder_tree};
+use crate::folder_tree;
 
 /// The names of folders that a package manager or a build tool fills, beside those that begin with a dot.
 const TOOLS_FOLDERS: [&str; 7] = [
@@ -34,7 +34,7 @@ pub struct LayerContents {
 
 impl LayerContents {
     /// What lies in a workspace that its task does not have.
-    pub(crate) fn new_in(workspace: &Path, base: &Snapshot) -> Self {
+    pub(crate) fn new_in(workspace: &Path, base: &Tree) -> Self {
         let list = |folder: &Path| {
             let listed = folder_tree::below(workspace, &folder.join("any"))
                 .and_then(|_| fs::read_dir(workspace.join(folder)).ok());
@@ -42,9 +42,9 @@ impl LayerContents {
             Vec::from_iter(names.filter_map(|name| WorkPath::new(folder.join(name)).ok()))
         };
         let supplied =
-            base.tree().iter().filter(|(_, entry)| **entry == Entry::Folder).map(|(path, _)| path.as_path());
+            base.iter().filter(|(_, entry)| **entry == Entry::Folder).map(|(path, _)| path.as_path());
         let mut found = Vec::from_iter(supplied.chain([Path::new("")]).flat_map(list));
-        found.retain(|path| !base.tree().contains_key(path) && name(path) != "__pycache__");
+        found.retain(|path| !base.contains_key(path) && name(path) != "__pycache__");
         let mut contents = Self::default();
         while let Some(path) = found.pop() {
             let is_open = folder_tree::is_folder(&workspace.join(path.as_path()))

@@ -33,6 +33,7 @@ mod visibility;
 mod writer;
 
 pub use backend::Capabilities;
+pub use compressed::holds as packed_file_holds;
 pub use environment::{Environment, Layer};
 pub use error::SandboxError;
 pub use folders::RoomFolder;

@@ -195,7 +195,7 @@ impl<'a> Room<'a> {
     pub fn keep(&self, base: &Snapshot, to: &Path) -> Result<LayerContents> {
         let is_image = self.settle_system()?;
         let written = self.written().unwrap_or_default();
-        let contents = LayerContents::new_in(&written, base);
+        let contents = LayerContents::new_in(&written, base.tree());
         let [workspace, home] = [RoomFolder::Workspace, RoomFolder::Home]
             .map(|it| to.join(Layer::part_name(it, &self.environment)));
         let keep = || {

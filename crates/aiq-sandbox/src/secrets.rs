@@ -49,11 +49,6 @@ impl Secrets {
         Ok(finder.stream_find_iter(stream).next().transpose()?.is_some())
     }
 
-    /// In a gzip, zip, tar or Git file.
-    pub fn occur_packed_in(&self, file: &std::path::Path) -> io::Result<bool> {
-        crate::compressed::holds(file, self)
-    }
-
     pub fn occur_in(&self, bytes: &[u8]) -> bool {
         self.0.as_ref().is_some_and(|finder| finder.is_match(bytes))
     }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Project, Recipe, in_each, quoted, with_paths};
+use super::project::{Project, Recipe, in_each, quoted, with_paths};
 use crate::mining::paths::{self, Language};
 use crate::mining::pattern;
 

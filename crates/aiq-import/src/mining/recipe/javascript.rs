@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::{Project, Recipe, quoted, within};
+use super::project::{Project, Recipe, quoted, within};
 use crate::mining::paths::{Language, Role};
 use crate::mining::pattern;
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Project, Recipe, quoted, within};
+use super::project::{Project, Recipe, quoted, within};
 use crate::mining::paths::{self, Role};
 use crate::mining::pattern;
 

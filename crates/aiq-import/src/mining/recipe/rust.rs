@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Project, Recipe, quoted, within};
+use super::project::{Project, Recipe, quoted, within};
 use crate::mining::paths;
 use crate::mining::unit_tests;
 
