@@ -27,7 +27,7 @@ test("what is unknown reads unavailable, and an incomplete configuration is not 
     Invalid: "2", // One of them is in the imported copy of the run.
     "Cost per task": "unavailable",
   });
-  await expect(panel(page, "Cheapest of the best").locator(".answer")).toHaveText("unavailable");
+  await expect(page.locator(".card").first()).not.toContainText("per task");
 });
 
 test("zero, invalid and missing look different", async ({ page }) => {

@@ -94,10 +94,5 @@ export async function expectLeaderboard(page, { text, json }, score, interval) {
   }
   const best = json.configs.filter((config) => config.tied_ranks[0] === 1);
   expect((await page.locator(".chips li").allTextContents()).sort()).toEqual(best.map(({ id }) => id).sort());
-  for (const [title, field] of Object.entries({ Cheapest: "cost_usd", Fastest: "wall_ms" })) {
-    const named = await panel(page, `${title} of the best`).locator(".answer").textContent();
-    expect(best.find(({ id }) => id === named).per_task[field]).toBe(
-      Math.min(...best.map((config) => config.per_task[field])),
-    );
-  }
+  await expect(page.locator("h1")).toHaveText(json.recommendation.verdict);
 }

@@ -163,6 +163,14 @@ impl Cell {
         self.attempts.iter().filter_map(|attempt| attempt.effort.tokens).reduce(Add::add)
     }
 
+    /// The models that answered, as the provider named them. There are none without the relay.
+    pub fn served_models(&self) -> impl Iterator<Item = &String> {
+        self.attempts
+            .iter()
+            .filter_map(|attempt| attempt.effort.traffic.as_ref())
+            .flat_map(|it| &it.served_models)
+    }
+
     /// The cost of [`Cell::tokens`]; unknown if any of them has no price.
     pub fn cost(&self) -> Option<Cost> {
         let reported = self.attempts.iter().filter(|attempt| attempt.effort.tokens.is_some());

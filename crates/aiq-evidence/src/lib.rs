@@ -38,6 +38,7 @@ mod statement;
 mod time;
 pub mod tool_type;
 mod trust;
+mod until_decided;
 mod usage;
 pub mod wire;
 
@@ -62,7 +63,9 @@ pub use ids::{AgentName, ConfigId, RunId, TaskId};
 pub use keys::{PrivateKey, PublicKey};
 pub use limits::{Boundary, Limits};
 pub use meter::{Meter, MeteredRequest, RelayRefusal, RequestEnd, Service};
-pub use plan::{Adaptive, Configuration, Executable, Method, Options, Plan, PlannedTask, SandboxMode};
+pub use plan::{
+    Adaptive, Configuration, Executable, Method, Options, Plan, PlannedTask, Sampling, SandboxMode,
+};
 pub use role::Role;
 pub use run::{Preflight, Run, RunVersion, SourceRun};
 pub use seal::{Catalog, CatalogTask, Reveal, Review, ReviewVerdict, Revision, Seal, SealedTask, Tool};
@@ -72,4 +75,5 @@ pub use speed::{Availability, Speed, SpeedMode, TimedMode, Trial};
 pub use statement::{ARTIFACTS_FOLDER, ENVELOPE_FILE, Predicate, Statement, Subject};
 pub use time::Time;
 pub use trust::Trust;
+pub use until_decided::{EarlierResults, UntilDecided};
 pub use usage::{Cost, LongContext, Price, Prices, Tokens};

@@ -7,7 +7,9 @@ use miette::IntoDiagnostic;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentName, CellKey, Class, ConfigId, Digest, Digested, Prices, Shard, SlotId, TaskId};
+use crate::{
+    AgentName, CellKey, Class, ConfigId, Digest, Digested, Fixed, Prices, Shard, SlotId, TaskId, UntilDecided,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -136,6 +138,20 @@ pub struct Plan {
     /// Absent unless the run takes only these cells of the matrix.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub only_cells: Option<Vec<CellKey>>,
+    /// Absent unless `only_cells` are so many for each configuration, chosen for where a change would show.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub focus: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until_decided: Option<UntilDecided>,
+}
+
+/// How a command asks for its cells. Which cells those are can change with the history.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sampling {
+    Repeats(u32),
+    Adaptive { count: u32, repeats: u32 },
+    Focus(u32),
+    UntilDecided { margin: Fixed },
 }
 
 impl Digested<Plan> {
@@ -154,6 +170,20 @@ impl Plan {
         self.configs.iter().find(|config| config.id == *id)
     }
 
+    pub fn sampling(&self) -> Sampling {
+        match (&self.until_decided, self.focus, self.adaptive) {
+            (Some(rule), ..) => Sampling::UntilDecided { margin: rule.margin },
+            (_, Some(cells), _) => Sampling::Focus(cells),
+            (.., Some(Adaptive { count, .. })) => Sampling::Adaptive { count, repeats: self.repeats },
+            _ => Sampling::Repeats(self.repeats),
+        }
+    }
+
+    /// Whether each cell is chosen from the results before it.
+    pub fn chooses_as_it_goes(&self) -> bool {
+        self.adaptive.is_some() || self.until_decided.is_some()
+    }
+
     /// Takes only these cells, and drops the configurations and tasks that have none of them.
     pub fn narrow(&mut self, cells: Vec<CellKey>) {
         let configs: HashSet<_> = cells.iter().map(|cell| &cell.config).collect();
@@ -166,7 +196,7 @@ impl Plan {
         }
     }
 
-    /// How many cells a complete run has.
+    /// How many cells a complete run has, or may have if it goes on until decided.
     pub fn size(&self) -> usize {
         if let Some(cells) = &self.only_cells {
             return cells.len();

@@ -64,6 +64,9 @@ pub struct Run {
     /// Absent unless this run bought nothing, and grades the answers of another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<SourceRun>,
+    /// In a run that goes on until decided: for each cell, the positions of those that had no result when it was chosen.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub awaited: Vec<Vec<u32>>,
 }
 
 impl Predicate for Run {
@@ -109,10 +112,15 @@ impl Run {
         }
     }
 
+    /// How many cells it has once it is complete, as far as is known.
+    pub fn size(&self) -> usize {
+        if self.plan.until_decided.is_some() { self.cells.len() } else { self.plan.size() }
+    }
+
     /// How many cells still need a model's answer.
     pub fn unbought(&self) -> usize {
         let is_bought = |cell: &&Cell| cell.status != CellStatus::Pending || cell.answer().is_some();
-        self.plan.size().saturating_sub(self.cells.iter().filter(is_bought).count())
+        self.size().saturating_sub(self.cells.iter().filter(is_bought).count())
     }
 
     pub fn refusal(&self, config: &ConfigId) -> Option<&String> {

@@ -2,7 +2,8 @@
 
 use aiq_evidence::{AgentName, Class, ConfigId, Configuration, Cost, Fixed, Prices, Run};
 use aiq_measure::{
-    Calibration, CellReport, ConfigReport, Record, Report, Standings, Table, TableBuilder, Usage,
+    Calibration, CellReport, ConfigReport, DEFAULT_MARGIN, Recommendation, Record, Report, Standings, Table,
+    TableBuilder, Usage,
 };
 use aiq_store::{CellRow, Figures, ReportKind, Session};
 use schemars::JsonSchema;
@@ -43,7 +44,14 @@ impl Results {
         let is_calibration = run.plan.class == Class::Calibration;
         let calibration = is_calibration.then(|| Table::of_run(&run).calibrate().ok()).flatten();
         run.bank = calibration.as_ref().map(|fitted| fitted.bank().into()).or(run.bank);
-        let mut results = Self { calibration, ..Self::of_report(Report::of(&run), &run.plan.configs) };
+        let mut results = Self {
+            calibration,
+            ..Self::of_report(
+                Report::of(&run),
+                Recommendation::of_run(&run, DEFAULT_MARGIN),
+                &run.plan.configs,
+            )
+        };
         results.conclusion.prices = run.prices;
         results.conclusion.standings.take_if(|_| is_calibration && run.permit.is_some());
         results
@@ -52,9 +60,11 @@ impl Results {
     /// `planned` is empty, or in the order of the report.
     pub fn of_report(
         Report { configs, cells, mut executables, .. }: Report,
+        recommendation: Recommendation,
         planned: &[Configuration],
     ) -> Self {
-        let conclusion = Conclusion { standings: Some(Standings::of(&configs)), prices: Prices::new() };
+        let conclusion =
+            Conclusion { standings: Some(Standings::of(&configs, recommendation)), prices: Prices::new() };
         let score = |(position, report): (usize, ConfigReport)| {
             let id = report.id.clone();
             let config = planned.get(position);

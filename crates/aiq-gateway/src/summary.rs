@@ -62,7 +62,7 @@ impl RunOutline {
         Self {
             started_at: run.started_at,
             finished_at: run.finished_at,
-            cells: plan.size(),
+            cells: run.size(),
             scored: run.count(CellStatus::Scored),
             tasks: plan.tasks.len(),
             task_set: Digest::of_json(&BTreeSet::from_iter(plan.tasks.iter().map(|task| &task.id))),

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::table::Row;
 use crate::usage_list::UsageList;
-use crate::{Origin, Record, Slot, Table};
+use crate::{ConfigFacts, Origin, Record, Slot, Table};
 
 /// The domain of a task that names none.
 const NO_DOMAIN: &str = "all";
@@ -67,6 +67,7 @@ pub struct TableBuilder {
     domains: Vec<Option<String>>,
     details: BTreeMap<usize, Slot>,
     rows: Vec<Row>,
+    facts: BTreeMap<usize, ConfigFacts>,
     usage: UsageList,
 }
 
@@ -106,6 +107,25 @@ impl TableBuilder {
         }
     }
 
+    /// Where a configuration is given several, the last in order stands.
+    pub fn model(&mut self, config: &str, model: &str) {
+        let known = &mut self.facts.entry(self.configs.number(config)).or_default().model;
+        if known.as_deref() < Some(model) {
+            *known = Some(model.into());
+        }
+    }
+
+    pub fn served_model(&mut self, slot: &str, config: &str, model: &str) {
+        let served = &mut self.details.entry(self.slots.number(slot)).or_default().served_models;
+        if served.get(config).is_none_or(|known| !known.contains(model)) {
+            served.entry(ConfigId::new(config)).or_default().insert(model.into());
+        }
+    }
+
+    pub fn open_ended(&mut self, slot: &str) {
+        self.details.entry(self.slots.number(slot)).or_default().is_open_ended = true;
+    }
+
     pub fn add(&mut self, record: Record<'_>) {
         self.usage.set(self.rows.len(), record.usage);
         self.rows.push(Row {
@@ -143,8 +163,12 @@ impl TableBuilder {
             let slot = &mut slots[slot_places[number] as usize];
             *slot = Slot { id: std::mem::take(&mut slot.id), ..details };
         }
+        let named =
+            |(number, facts): (usize, _)| (ConfigId::new(&configs[config_places[number] as usize]), facts);
         Table {
             origin,
+            slots_per_year: None,
+            facts: self.facts.into_iter().map(named).collect(),
             covered: Vec::new(),
             configs: configs.into_iter().map(ConfigId::new).collect(),
             tasks: tasks.into_iter().map(TaskId::new).collect(),

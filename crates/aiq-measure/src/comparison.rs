@@ -56,6 +56,8 @@ pub struct Comparison {
     /// The outcome in a plain sentence.
     pub verdict: String,
     pub outcome: ComparisonOutcome,
+    /// Says so where the leaderboard ties the two all the same, because it allows for how many pairs it has.
+    pub caution: Option<String>,
     pub difference: f64,
     /// With `high`, the 95% interval on these tasks. Repeats shrink it.
     pub low: f64,
@@ -71,6 +73,9 @@ pub struct Comparison {
     /// The difference if every lost cell had gone against A, and against B; null if none was lost. The outcome is
     /// decided only if it holds at both ends.
     pub with_lost_cells: Option<Interval>,
+    /// The percentage by which A's cost for one task exceeds B's, each at its high end; null if either is unknown, or
+    /// only B's is nil.
+    pub cost_growth: Option<f64>,
     pub paired_tasks: usize,
     /// Tasks left out because only one of the two has a score.
     pub unpaired_tasks: Vec<TaskId>,
@@ -118,6 +123,8 @@ impl Table {
             a: pair.a.mean(),
             b: pair.b.mean(),
         };
+        let [side_a, side_b] = [[first, second], [second, first]]
+            .map(|[own, other]| self.side(own, other, &shared, with_lost_cells.is_some()));
         Ok(Comparison {
             verdict: match with_lost_cells.filter(|_| !is_robust) {
                 Some(Interval { low, high }) => format!(
@@ -126,10 +133,9 @@ impl Table {
                 None => verdict(outcome, [a, b], difference, pairs.len()),
             },
             outcome,
-            difference,
-            low,
-            high,
-            p: test.p,
+caution: (is_robust && self.ties_despite([first, second], test.p)).then(|| format!(
+ "Among {} configurations, chance alone often sets one pair this far apart, so the leaderboard ties them. This verdict holds if you chose the pair before you saw the scores.", self.configs.len())),
+difference, low, high, p: test.p,
             detectable: (DETECTABLE * se).max(100.0 * least_significant(&pairs)),
             more_repeats: match outcome {
                 ComparisonOutcome::Undecided => more_repeats(&test, &pairs).filter(|_| is_robust),
@@ -139,8 +145,9 @@ impl Table {
             over_tasks: margin_over_tasks(&test, &pairs).map(|half| around((100.0 * half).max(Z * se))),
             paired_tasks: pairs.len(),
             unpaired_tasks: unpaired.map(|tally| self.tasks[tally.task].clone()).collect(),
-            a: self.side(first, second, &shared, with_lost_cells.is_some()),
-            b: self.side(second, first, &shared, with_lost_cells.is_some()),
+            cost_growth: cost_growth(&side_a, &side_b),
+a: side_a,
+            b: side_b,
             tasks: differing.into_iter().map(task).collect(),
         })
     }
@@ -178,6 +185,12 @@ impl Table {
             per_task: self.per_task(tasks()),
         }
     }
+}
+
+fn cost_growth(a: &Side, b: &Side) -> Option<f64> {
+    let ([_, a], [_, b]) = a.per_task.cost_range_usd.zip(b.per_task.cost_range_usd)?;
+    let growth = if a == b { 0.0 } else { 100.0 * (a / b - 1.0) };
+    growth.is_finite().then(|| (growth * 1e6).round() / 1e6)
 }
 
 fn outcome_of(test: &Test) -> ComparisonOutcome {

@@ -22,10 +22,13 @@ pub struct StrictPass {
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct ConfigReport {
     pub id: ConfigId,
-    /// By AIQ where there is one, otherwise by quality. An incomplete configuration has none.
+    /// By `mean`, or in an adaptive run by AIQ. An incomplete configuration has none.
     pub rank: Option<usize>,
-    /// The best and worst rank that these results cannot rule out; null on leaderboards above 300 lines.
+    /// The best and worst rank that these results cannot rule out.
     pub tied_ranks: Option<[usize; 2]>,
+    /// Mean task score, in points, over the tasks that it has a score on. Ranks, ties and comparisons all use it.
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    pub mean: Option<f64>,
     /// 100 × the mean of the domain means, over the scored cells.
     pub quality: Option<f64>,
     /// How far quality moves with the mix of tasks. It is not a confidence interval.
@@ -55,7 +58,7 @@ pub struct ConfigReport {
 }
 
 impl ConfigReport {
-    /// The figure that ranks it.
+    /// The figure that a chart shows.
     pub fn headline(&self) -> Option<f64> {
         self.aiq.map(|aiq| aiq.score).or(self.quality)
     }

@@ -48,6 +48,12 @@ impl ExportedRun {
             method: self.method,
             adaptive: self.table.origin.adaptive,
             executables: self.table.slots()[0].executables.clone(),
+            models: self
+                .table
+                .facts
+                .iter()
+                .filter_map(|(id, it)| Some((id.clone(), it.model.clone()?)))
+                .collect(),
             task_digests: self.task_digests.clone(),
             labels: Labels::USUAL,
             configs,

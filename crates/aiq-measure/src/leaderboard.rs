@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 
-use aiq_evidence::{Bank, CellStatus};
+use aiq_evidence::{Bank, CellStatus, Fixed};
 use miette::Result;
 use rayon::prelude::*;
 
-use crate::distribution::wilson;
+use crate::distribution::{ALPHA, wilson};
 use crate::quality::{self, mean};
 use crate::table::Tally;
 use crate::{Aiq, ConfigReport, StrictPass, Table, Usage, rank, task_mix};
@@ -39,6 +39,19 @@ impl Table {
         Usage::total(rows.iter().map(|row| self.usage(row)))
     }
 
+    /// Whether the leaderboard ties a pair whose own test gave `p`, since chance gives such a pair among so many.
+    pub(crate) fn ties_despite(&self, pair: [usize; 2], p: f64) -> bool {
+        if !(rank::level_for_any(self.configs.len())..ALPHA).contains(&p) {
+            return false;
+        }
+        let weights = quality::weights(self);
+        let mut lines: Vec<_> =
+            (0..self.configs.len()).map(|config| self.line(config, None, &weights).0).collect();
+        rank::assign(self, &mut lines);
+        let ranked = lines.iter().filter(|line| line.rank.is_some()).count();
+        pair.iter().all(|&config| lines[config].tied_ranks == Some([1, ranked]))
+    }
+
     /// A line without its rank and task-mix interval, and the task means by domain that the interval needs.
     fn line(
         &self,
@@ -67,10 +80,11 @@ impl Table {
             id: self.configs[config].clone(),
             rank: None,
             tied_ranks: None,
+            mean: mean(tallies.iter().map(Tally::mean)).map(|mean| Fixed::round(100.0 * mean).to_f64()),
             quality: quality::quality(&domains),
             task_mix: None,
             quality_range: (scored < cells && !adaptive).then(|| quality::range(self, config, weights)),
-            aiq: difficulty.and_then(|difficulty| Aiq::estimate(&tallies, difficulty)),
+            aiq: difficulty.and_then(|difficulty| Aiq::estimate(&self.balanced(tallies), difficulty)),
             strict_pass: StrictPass { passed, n: scored, low, high },
             domains: domains.iter().filter_map(domain_mean).collect(),
             scored,

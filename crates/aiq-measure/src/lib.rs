@@ -14,6 +14,8 @@ mod distribution;
 mod drift;
 mod error;
 mod exported;
+mod focus;
+mod forecast;
 mod leaderboard;
 mod pace;
 mod paired;
@@ -22,6 +24,7 @@ mod pooling;
 mod quality;
 mod random;
 mod rank;
+mod recommendation;
 mod record;
 mod report;
 pub mod results;
@@ -41,14 +44,18 @@ pub use calibration::{Calibration, Fit, Gate, GateId, TaskFit};
 pub use comparison::{Comparison, ComparisonOutcome, Interval, Side, TaskDifference};
 pub use config_report::{ConfigReport, StrictPass};
 pub use drift::{
-    Alarm, Direction, DomainChange, Drift, DriftSettings, ExecutableChange, Measure, Thresholds, Watched,
+    Alarm, Direction, DomainChange, Drift, DriftSettings, Ending, Measure, ServedChange, Switch, Thresholds,
+    Watched,
 };
 pub use exported::ExportedRun;
+pub use focus::{Past, allot, focused_cells};
+pub use forecast::{Forecast, Purchase};
 pub use pace::Pace;
 pub use per_task::{PassRate, PerTask};
 pub use random::Random;
+pub use recommendation::{Candidate, DEFAULT_MARGIN, Recommendation, RecommendationOutcome, Steering};
 pub use record::Record;
 pub use report::{CellReport, Labels, Report, aggregates};
 pub use spending::{Spending, Usage};
 pub use standings::{Standings, TradeOff};
-pub use table::{Origin, Slot, Table};
+pub use table::{ConfigFacts, Origin, Slot, Table};

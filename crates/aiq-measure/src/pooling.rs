@@ -7,11 +7,8 @@ use aiq_evidence::{ConfigId, TaskId};
 use miette::Result;
 
 use crate::error::MeasureError;
-use crate::table::Row;
+use crate::table::{Row, USUAL_LOSS};
 use crate::{Comparison, Table};
-
-/// A configuration that loses more than this share of its cells may be losing those that it would fail.
-const USUAL_LOSS: f64 = 0.1;
 
 /// What became of the cells without a score.
 #[derive(Debug, Default)]
@@ -48,7 +45,11 @@ impl Table {
                 }
                 // Rows are in order of slot, so these two differ if any do.
                 let ends = [scored().next(), scored().next_back()];
-                let is_covered = |row: &Row| ends.iter().flatten().any(|other| other.slot != row.slot);
+                let is_covered = |row: &Row| {
+                    ends.iter()
+                        .flatten()
+                        .any(|other| other.slot != row.slot || self.slots[row.slot as usize].is_open_ended)
+                };
                 is_kept.extend(rows.iter().map(|row| row.score().is_some() || !is_covered(row)));
                 if ends[0].is_some() && lost().max() > scored().map(place).max() {
                     gaps.stale

@@ -25,6 +25,8 @@ pub struct Report {
     pub adaptive: Option<u64>,
     /// The names and short digests of each configuration's executables.
     pub executables: BTreeMap<ConfigId, String>,
+    /// The model that each configuration asks for, where it names one.
+    pub models: BTreeMap<ConfigId, String>,
     /// Empty for a calibration or an Official run, whose tasks could be confirmed by guessing.
     pub task_digests: BTreeMap<TaskId, Digest>,
     pub labels: Labels,
@@ -94,6 +96,7 @@ impl Report {
             method: plan.method,
             adaptive: table.origin.adaptive,
             executables: executables.collect(),
+            models: plan.configs.iter().filter_map(|it| Some((it.id.clone(), it.model.clone()?))).collect(),
             task_digests: named_tasks.map(|task| (task.id.clone(), task.digest)).collect(),
             labels: Labels::USUAL,
             configs: plan_order(run, &table).map(|config| configs[config].clone()).collect(),

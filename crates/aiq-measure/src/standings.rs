@@ -6,11 +6,14 @@ use aiq_evidence::ConfigId;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::ConfigReport;
 use crate::table::ROUNDING;
+use crate::{ConfigReport, Recommendation};
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Standings {
+    /// Absent from a run that an older release indexed, until `aiq db rebuild`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recommendation: Option<Recommendation>,
     /// The ranked configurations that none is shown to beat, in order of rank.
     pub best: Vec<ConfigId>,
     /// A cost that is known only as a range counts at its high end.
@@ -31,13 +34,14 @@ pub struct TradeOff {
 }
 
 impl Standings {
-    pub fn of(configs: &[ConfigReport]) -> Self {
+    pub fn of(configs: &[ConfigReport], recommendation: Recommendation) -> Self {
         let mut ranked: Vec<_> = configs.iter().filter(|config| config.rank.is_some()).collect();
         ranked.sort_by_key(|config| config.rank);
         let is_best =
             |config: &&ConfigReport| config.tied_ranks.map(|[best, _]| best).or(config.rank) == Some(1);
         let best: Vec<_> = ranked.iter().copied().filter(is_best).collect();
         Self {
+            recommendation: Some(recommendation),
             best: best.iter().map(|config| config.id.clone()).collect(),
             cost: TradeOff::of(&ranked, &best, |config| Some(config.per_task.cost_range_usd?[1])),
             time: TradeOff::of(&ranked, &best, |config| config.per_task.wall_ms),

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use aiq_evidence::{CellStatus, ConfigId, Method, TaskId, Time};
 use aiq_files::some_of;
@@ -12,6 +12,8 @@ use crate::{Record, Usage};
 #[derive(Clone, Debug)]
 pub struct Table {
     pub origin: Origin,
+    /// Where a schedule says how many slots make a year.
+    pub slots_per_year: Option<f64>,
     pub(crate) configs: Vec<ConfigId>,
     pub(crate) tasks: Vec<TaskId>,
     pub(crate) domains: Vec<String>,
@@ -24,6 +26,17 @@ pub struct Table {
     pub(crate) covered: Vec<Row>,
     /// By [`Row::record`].
     pub(crate) usage: UsageList,
+    pub(crate) facts: BTreeMap<ConfigId, ConfigFacts>,
+}
+
+/// What is known of a configuration beside its rows.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ConfigFacts {
+    pub model: Option<String>,
+    /// It is no longer run, so it is not recommended and its alarms do not stand.
+    pub is_retired: bool,
+    /// Its alarms up to this slot have been accepted.
+    pub accepted_until: Option<String>,
 }
 
 /// What is known of how a table's scores were made.
@@ -46,6 +59,10 @@ pub struct Slot {
     pub place: Option<usize>,
     /// What identifies each configuration's executable, where that is recorded.
     pub executables: BTreeMap<ConfigId, String>,
+    /// The models that answered each configuration, as the provider named them.
+    pub served_models: BTreeMap<ConfigId, BTreeSet<String>>,
+    /// Its cells were chosen as it went, so some tasks have many more than others, and a lost cell was taken again.
+    pub is_open_ended: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -104,6 +121,9 @@ impl Tally {
 /// Scores closer than this are equal.
 pub(crate) const ROUNDING: f64 = 1e-9;
 
+/// A configuration that loses more than this share of its cells may be losing those that it would fail.
+pub(crate) const USUAL_LOSS: f64 = 0.1;
+
 impl Table {
     pub fn configs(&self) -> &[ConfigId] {
         &self.configs
@@ -115,6 +135,15 @@ impl Table {
 
     pub fn slots(&self) -> &[Slot] {
         &self.slots
+    }
+
+    pub fn facts(&self, config: &ConfigId) -> &ConfigFacts {
+        static NONE: ConfigFacts = ConfigFacts { model: None, is_retired: false, accepted_until: None };
+        self.facts.get(config).unwrap_or(&NONE)
+    }
+
+    pub fn facts_mut(&mut self, config: &ConfigId) -> &mut ConfigFacts {
+        self.facts.entry(config.clone()).or_default()
     }
 
     /// Every row, with its task's domain.
@@ -154,6 +183,18 @@ impl Table {
     pub(crate) fn tallies(&self, config: usize) -> impl Iterator<Item = Tally> {
         let tally = |rows: &[Row]| Tally::of(rows[0].task as usize, rows.iter().filter_map(Row::score));
         self.rows_by_task(config).map(tally).filter(|tally| tally.n > 0.0)
+    }
+
+    /// The tallies that give an AIQ. Where runs took some tasks more often than others, each task counts the same.
+    pub(crate) fn balanced(&self, mut tallies: Vec<Tally>) -> Vec<Tally> {
+        let is_uneven = tallies.windows(2).any(|pair| pair[0].n != pair[1].n);
+        if is_uneven && self.slots.iter().any(|slot| slot.place.is_some() || slot.is_open_ended) {
+            let n = tallies.len() as f64 / tallies.iter().map(|tally| 1.0 / tally.n).sum::<f64>();
+            for tally in &mut tallies {
+                *tally = Tally { n, sum: n * tally.mean(), scatter: tally.scatter * n / tally.n, ..*tally };
+            }
+        }
+        tallies
     }
 
     pub(crate) fn usage(&self, row: &Row) -> Usage {

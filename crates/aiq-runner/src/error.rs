@@ -16,8 +16,10 @@ pub enum PlanError {
     AdaptiveWithoutBank,
     #[error("--adaptive asks for {count} tasks, and there are {tasks} to choose from")]
     TooFewTasks { count: u32, tasks: usize },
+    #[error("--until-decided needs two configurations to choose between")]
+    NothingToDecide,
     #[error("a run of class {0} takes the whole matrix")]
-    #[diagnostic(help("leave out --only, --task, --adaptive and --fill"))]
+    #[diagnostic(help("leave out --only, --task, --adaptive, --focus, --until-decided and --fill"))]
     PartialMatrix(Class),
     #[error("{0} has preflight = false, which only practice runs allow")]
     #[diagnostic(help("remove that line"))]

@@ -14,6 +14,10 @@ pub struct Selection {
     pub request: RunRequest,
     pub repeats: u32,
     pub adaptive: Option<u32>,
+    /// So many cells for each configuration, where a change would show most.
+    pub focus: Option<u32>,
+    /// Go on until a configuration is shown to be within so many points of the best.
+    pub until_decided: Option<f64>,
     pub slot: Option<SlotId>,
     pub shard: Option<Shard>,
     /// Begin a run even where this command left one unfinished before the project changed.
@@ -30,6 +34,8 @@ impl Selection {
             request,
             repeats: 1,
             adaptive: None,
+            focus: None,
+            until_decided: None,
             slot: None,
             shard: None,
             new: false,

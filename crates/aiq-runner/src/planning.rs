@@ -10,9 +10,7 @@ use miette::Result;
 
 use crate::error::PlanError;
 use crate::options::Selection;
-
-/// More cells than this would not fit one envelope.
-const MAX_CELLS: usize = 500_000;
+use crate::sampling::{self, MAX_CELLS};
 
 /// A plan with everything that is needed to carry it out.
 pub struct PlannedRun {
@@ -51,7 +49,7 @@ impl PlannedRun {
         }
 
         let agents = specs.iter().map(|spec| aiq_agents::prepare(spec)).collect::<Result<Vec<_>>>()?;
-        let plan = Digested::from(Plan {
+        let mut plan = Plan {
             class: selection.class,
             method,
             sandbox: project.isolation.mode(),
@@ -65,7 +63,11 @@ impl PlannedRun {
             slot: selection.slot,
             shard: selection.shard,
             only_cells: None,
-        });
+            focus: None,
+            until_decided: None,
+        };
+        sampling::apply(&mut plan, &selection, &project)?;
+        let plan = Digested::from(plan);
         check_size(&plan)?;
 
         let agents = plan.configs.iter().map(|config| config.id.clone()).zip(agents).collect();
@@ -96,7 +98,9 @@ fn adaptive(count: u32, tasks: usize, bank: Option<&Digested<Bank>>) -> Result<A
 }
 
 fn check_strict(selection: &Selection, is_whole: bool, specs: &[&Spec]) -> Result<(), PlanError> {
-    if !is_whole || selection.adaptive.is_some() || selection.request.fill {
+    let is_sampled =
+        selection.adaptive.is_some() || selection.focus.is_some() || selection.until_decided.is_some();
+    if !is_whole || is_sampled || selection.request.fill {
         return Err(PlanError::PartialMatrix(selection.class));
     }
     let is_untested =

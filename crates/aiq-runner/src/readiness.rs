@@ -19,7 +19,7 @@ impl PlannedRun {
             let Some(config) = self.plan.config(&spec.id) else { continue };
             let is_done =
                 |run: &Run| run.cells.iter().filter(|cell| cell.key.config == spec.id).all(is_bought);
-            if self.plan.adaptive.is_none() && resumed.is_some_and(is_done) {
+            if !self.plan.chooses_as_it_goes() && resumed.is_some_and(is_done) {
                 continue;
             }
             check_agent(self.agent(&spec.id), spec, sandbox)?;

@@ -177,6 +177,7 @@ impl Regrader<'_> {
             shards: Vec::new(),
             questions: plan.tasks.iter().filter_map(|task| question(&task.id)).collect(),
             source: Some(source),
+            awaited: Vec::new(),
             plan: plan.into(),
         };
         add_once(&mut run.runners, Executable::current()?);
@@ -206,6 +207,8 @@ impl Regrader<'_> {
             slot: None,
             shard: None,
             only_cells: None,
+            focus: None,
+            until_decided: None,
         };
         plan.narrow(carried.iter().map(|it| it.cell.key.clone()).collect());
         plan

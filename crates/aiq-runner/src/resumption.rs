@@ -36,7 +36,10 @@ impl Resumable {
             let earlier = &header.run().plan;
             let changes = changes(earlier, plan);
             let is_same_kind = is_same_kind(earlier, plan);
-            if is_same_kind && changes.is_empty() && earlier.only_cells == plan.only_cells {
+            if is_same_kind
+                && changes.is_empty()
+                && (plan.focus.is_some() || earlier.only_cells == plan.only_cells)
+            {
                 found.same_plan = Some(folder);
             } else if folder.is(RunMark::SetAside) || folder.is_signed() || is_fellow_shard(earlier, plan) {
                 continue;
@@ -61,8 +64,7 @@ impl Resumable {
 }
 
 fn is_same_kind(earlier: &Plan, later: &Plan) -> bool {
-    let kind =
-        |plan: &Plan| (plan.class, plan.repeats, plan.adaptive.map(|it| it.count), plan.slot, plan.shard);
+    let kind = |plan: &Plan| (plan.class, plan.sampling(), plan.slot, plan.shard);
     kind(earlier) == kind(later)
 }
 
@@ -89,5 +91,5 @@ fn with_answers(folder: &RunFolder, changes: Vec<String>) -> Result<Option<Chang
     let run = Journal::read(&folder.journal())?.into_run(false);
     let answers = run.cells.iter().filter_map(Cell::answer).count();
     let can_fill = !run.plan.class.is_strict() && run.plan.shard.is_none() && run.plan.adaptive.is_none();
-    Ok((answers > 0).then(|| ChangedPlan { cells: run.plan.size(), run: run.id, answers, changes, can_fill }))
+    Ok((answers > 0).then(|| ChangedPlan { cells: run.size(), run: run.id, answers, changes, can_fill }))
 }

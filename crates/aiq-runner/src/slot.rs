@@ -35,7 +35,7 @@ impl SlotRun {
     /// Whether the plan, or another shard of it, goes on with this run.
     pub fn is_resumed_by(&self, plan: &Digested<Plan>) -> bool {
         let own = &self.stored.run.plan;
-        let kind = |plan: &Plan| (plan.class, plan.repeats, plan.shard.map(Shard::count));
+        let kind = |plan: &Plan| (plan.class, plan.sampling(), plan.shard.map(Shard::count));
         let is_open = self.folder.has_journal() && !self.folder.is(RunMark::Expired);
         is_open && kind(own) == kind(plan) && changes(own, plan).is_empty()
     }

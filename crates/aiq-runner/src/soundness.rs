@@ -37,7 +37,7 @@ impl PlannedRun {
             .map(|folder| Journal::read(&folder.journal()))
             .transpose()?;
         let unbought: Option<HashSet<&TaskId>> =
-            resumed.as_ref().filter(|_| self.plan.adaptive.is_none()).map(|ledger| {
+            resumed.as_ref().filter(|_| !self.plan.chooses_as_it_goes()).map(|ledger| {
                 let cells = ledger
                     .run()
                     .cells

@@ -43,7 +43,7 @@ pub fn check_method(run: &Run, corpus: &Corpus) -> Result<(), Failure> {
     }
     if plan.class.is_strict() {
         let is_whole =
-            plan.tasks.len() == local.len() && plan.adaptive.is_none() && plan.only_cells.is_none();
+            plan.tasks.len() == local.len() && !plan.chooses_as_it_goes() && plan.only_cells.is_none();
         require!(
             run.source.is_none(),
             Plan,
@@ -90,12 +90,14 @@ pub fn check_cells(run: &Run) -> Result<(), Failure> {
     }
     if plan.adaptive.is_some() {
         check_choices(run)?;
+    } else if plan.until_decided.is_some() {
+        check_steering(run)?;
     } else if let Some(key) = plan.cells().find(|key| !present.contains(key)) {
         return Err(
             Cause::Cells.because(format!("the cell {key} is in the plan and missing from the package"))
         );
     }
-    require!(run.cells.len() == plan.size(), Cells, "the package holds cells that are not in the plan");
+    require!(run.cells.len() == run.size(), Cells, "the package holds cells that are not in the plan");
 
     let halt = run.halt();
     for cell in &run.cells {
@@ -121,13 +123,19 @@ pub fn check_cells(run: &Run) -> Result<(), Failure> {
 fn check_plan(plan: &Plan) -> Result<(), Failure> {
     let configs: HashSet<_> = plan.configs.iter().map(|config| &config.id).collect();
     let tasks: HashSet<_> = plan.tasks.iter().map(|task| &task.id).collect();
-    require!(plan.shard.is_none() || plan.adaptive.is_none(), Plan, "an adaptive run has no shards");
+    require!(plan.shard.is_none() || !plan.chooses_as_it_goes(), Plan, "an adaptive run has no shards");
+    require!(
+        plan.adaptive.is_none() || plan.until_decided.is_none(),
+        Plan,
+        "the plan chooses its cells in two ways"
+    );
     let listed: HashSet<_> = plan.only_cells.iter().flatten().collect();
     let is_in_matrix = |key: &&CellKey| {
         configs.contains(&key.config) && tasks.contains(&key.task) && (1..=plan.repeats).contains(&key.repeat)
     };
-    let is_sound =
-        |cells: &Vec<CellKey>| cells.len() == listed.len() && plan.shard.is_none() && plan.adaptive.is_none();
+    let is_sound = |cells: &Vec<CellKey>| {
+        cells.len() == listed.len() && plan.shard.is_none() && !plan.chooses_as_it_goes()
+    };
     require!(
         listed.iter().all(is_in_matrix) && plan.only_cells.as_ref().is_none_or(is_sound),
         Plan,
@@ -164,6 +172,24 @@ fn check_choices(run: &Run) -> Result<(), Failure> {
             }
         }
     }
+    Ok(())
+}
+
+/// Each cell must be the one that the rule picks from the results before it, and the run must end where the rule does.
+/// So no bad result can have been left out, and the run was not stopped at a lucky moment.
+fn check_steering(run: &Run) -> Result<(), Failure> {
+    let steering = aiq_measure::Steering::of(run)
+        .ok_or_else(|| Cause::Cells.because("the package holds results that are not of the plan's matrix"))?;
+    require!(
+        run.awaited.len() == run.cells.len(),
+        Cells,
+        "the package does not say what each choice awaited"
+    );
+    for (taken, (cell, awaited)) in run.cells.iter().zip(&run.awaited).enumerate() {
+        let is_due = steering.next(taken, awaited).as_ref() == Some(&cell.key);
+        require!(is_due, Cells, "the cell {} is not the one that the results before it call for", cell.key);
+    }
+    require!(steering.next(run.cells.len(), &[]).is_none(), Cells, "the run stopped before it was decided");
     Ok(())
 }
 

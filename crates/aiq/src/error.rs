@@ -60,6 +60,11 @@ pub enum UsageError {
     #[error("--adaptive chooses tasks by their difficulty, so it needs a bank")]
     #[diagnostic(help("write one with `aiq calibrate RESULTS --out BANK`, and pass it as --bank"))]
     AdaptiveWithoutBank,
+    #[error("the run was declined, and nothing was bought")]
+    Declined,
+    #[error("no alarm stands on {name:?}")]
+    #[diagnostic(help("{standing}"))]
+    NoStandingAlarm { name: String, standing: String },
     #[error("the run has no configuration {id:?}{suggestion}")]
     NoSuchConfig { id: String, suggestion: String },
     #[error("{config} has no cells in repeat {repeat}")]

@@ -2947,22 +2947,35 @@ export interface components {
              * @description The level before and after: points, or the geometric mean of a cell's output tokens or milliseconds.
              */
             before: number;
+            /** @description Of a model's configurations, the one that moved most. */
             config: components["schemas"]["ConfigId"];
+            /** @description All that it covers, beginning with `config`. */
+            configs?: components["schemas"]["ConfigId"][];
             direction: components["schemas"]["Direction"];
             /** @description The domains whose own change is significant, the clearest first. */
             domains: components["schemas"]["DomainChange"][];
-            executable: components["schemas"]["ExecutableChange"] | null;
+            /** @description Why it does not stand. */
+            ended?: components["schemas"]["Ending"] | null;
+            executable: components["schemas"]["Switch"] | null;
             /** @description Whether the agent's executable changed at that point; null where the results do not record it. */
             executable_changed: boolean | null;
             measure: components["schemas"]["Measure"];
+            /** @description Null unless the alarm pools this model's configurations. */
+            model?: string | null;
+            served_model?: components["schemas"]["Switch"] | null;
+            /** @description The same for the model that answered. */
+            served_model_changed?: boolean | null;
             /**
              * Format: double
-             * @description Points of mean task score, or a percentage for tokens and time. It runs high in the first few slots.
+             * @description Points for score and invalid cells, or a percentage for tokens and time. It runs high in the first few slots.
              */
             size: number;
             /** @description The slot in which the alarm was raised. */
             slot: string;
-            /** @description Whether the newest level is still nearer to the one after the change than to the one before it. */
+            /**
+             * @description Whether the newest level is still nearer to the one after the change than to the one before it, and someone
+             *     should look.
+             */
             standing: boolean;
             /** @description The likeliest first slot of the new level. */
             start: string;
@@ -2970,6 +2983,11 @@ export interface components {
             strong: boolean;
             /** @description The slot in which it did. */
             strong_slot: string | null;
+            /**
+             * Format: double
+             * @description The percentage by which output tokens changed at that point; null without tokens, and in an alarm on them.
+             */
+            tokens_change?: number | null;
         };
         Alarms: {
             /** @description In order of time. */
@@ -2977,6 +2995,8 @@ export interface components {
             configs: components["schemas"]["Watched"][];
             /** @description Whether a downward alarm on score still stands. */
             dropped: boolean;
+            /** @description Each time that a model answered a configuration which it had never answered before, in order of time. */
+            served_changes?: components["schemas"]["ServedChange"][];
             settings: components["schemas"]["DriftSettings"];
             /** Format: uint */
             slots: number;
@@ -3133,6 +3153,43 @@ export interface components {
             obstacle: string | null;
             result: components["schemas"]["Calibration"] | null;
         };
+        Candidate: {
+            /**
+             * Format: double
+             * @description That it is within the margin of the best and no dearer, from 0 to 1.
+             */
+            chance: number;
+            /**
+             * Format: double
+             * @description The same over its share of strict passes; null if it has none.
+             */
+            cost_per_solved_task_usd: number | null;
+            /**
+             * Format: double
+             * @description A cost that is known only as a range counts at its high end.
+             */
+            cost_per_task_usd: number | null;
+            /** Format: double */
+            high: number;
+            id: components["schemas"]["ConfigId"];
+            /**
+             * Format: double
+             * @description With `high`, its 95% interval on these tasks. Lost cells widen it.
+             */
+            low: number;
+            /**
+             * Format: double
+             * @description Mean task score in points, with any task that it has not tried filled in from the others' results.
+             */
+            mean: number;
+            /**
+             * Format: uint64
+             * @description Its part of `more_cells`.
+             */
+            more_cells: number | null;
+            /** Format: uint */
+            untried_tasks: number;
+        };
         /** @description One configuration on one task. */
         CellKey: {
             config: components["schemas"]["ConfigId"];
@@ -3199,6 +3256,14 @@ export interface components {
         Comparison: {
             a: components["schemas"]["Side"];
             b: components["schemas"]["Side"];
+            /** @description Says so where the leaderboard ties the two all the same, because it allows for how many pairs it has. */
+            caution: string | null;
+            /**
+             * Format: double
+             * @description The percentage by which A's cost for one task exceeds B's, each at its high end; null if either is unknown, or
+             *     only B's is nil.
+             */
+            cost_growth: number | null;
             /**
              * Format: double
              * @description The smallest difference that this much data finds four times in five.
@@ -3308,6 +3373,11 @@ export interface components {
             id: components["schemas"]["ConfigId"];
             /** Format: uint64 */
             invalid: number;
+            /**
+             * Format: double
+             * @description Mean task score, in points, over the tasks that it has a score on. Ranks, ties and comparisons all use it.
+             */
+            mean?: number | null;
             /** Format: uint64 */
             missing: number;
             model: string | null;
@@ -3326,7 +3396,7 @@ export interface components {
             quality_range: number[] | null;
             /**
              * Format: uint
-             * @description By AIQ where there is one, otherwise by quality. An incomplete configuration has none.
+             * @description By `mean`, or in an adaptive run by AIQ. An incomplete configuration has none.
              */
             rank: number | null;
             /** Format: uint64 */
@@ -3334,7 +3404,7 @@ export interface components {
             strict_pass: components["schemas"]["StrictPass"];
             /** @description How far quality moves with the mix of tasks. It is not a confidence interval. */
             task_mix: number[] | null;
-            /** @description The best and worst rank that these results cannot rule out; null on leaderboards above 300 lines. */
+            /** @description The best and worst rank that these results cannot rule out. */
             tied_ranks: number[] | null;
             tokens: components["schemas"]["Tokens"] | null;
             /** Format: uint64 */
@@ -3471,11 +3541,35 @@ export interface components {
             attestation: components["schemas"]["Envelope"];
             run: components["schemas"]["RunId"];
         };
+        /** @description One configuration's cells on one task. */
+        EarlierResults: {
+            config: components["schemas"]["ConfigId"];
+            /** @description The mean over the scored cells that have a price. */
+            cost_usd: components["schemas"]["Fixed"] | null;
+            /**
+             * Format: uint32
+             * @description Cells that ended without a score.
+             */
+            lost: number;
+            /**
+             * Format: uint32
+             * @description Those that scored exactly 1.
+             */
+            passed: number;
+            scatter: components["schemas"]["Fixed"];
+            /** Format: uint32 */
+            scored: number;
+            /** @description Of the scores, and of their squared distances from their mean. */
+            sum: components["schemas"]["Fixed"];
+            task: components["schemas"]["TaskId"];
+        };
         Efficiency: {
             configs: components["schemas"]["ConfigEfficiency"][];
             labels: components["schemas"]["Labels"];
             run: components["schemas"]["RunSummary"] | null;
         };
+        /** @enum {string} */
+        Ending: "went_back" | "accepted" | "retired";
         /** @description A statement with exactly one Ed25519 signature. */
         Envelope: {
             payload: string;
@@ -3495,12 +3589,6 @@ export interface components {
         Executable: {
             name: string;
             sha256: components["schemas"]["Digest"];
-        };
-        ExecutableChange: {
-            from: string;
-            /** @description The first slot with the new executable. */
-            slot: string;
-            to: string;
         };
         /**
          * Format: int64
@@ -3662,7 +3750,7 @@ export interface components {
             configs: components["schemas"]["Configuration"][];
             qualification: components["schemas"]["ConfigId"][];
         };
-        Measure: ("score" | "time") | "tokens";
+        Measure: ("score" | "time") | "tokens" | "invalid";
         /** @description How scores were made. Evidence with different methods never shares a ranking or a trend line. */
         Method: {
             /** Format: uint32 */
@@ -3782,6 +3870,11 @@ export interface components {
             adaptive: components["schemas"]["Adaptive"] | null;
             class: components["schemas"]["Class"];
             configs: components["schemas"]["Configuration"][];
+            /**
+             * Format: uint32
+             * @description Absent unless `only_cells` are so many for each configuration, chosen for where a change would show.
+             */
+            focus?: number | null;
             method: components["schemas"]["Method"];
             /** @description Absent unless the run takes only these cells of the matrix. */
             only_cells?: components["schemas"]["CellKey"][] | null;
@@ -3793,6 +3886,7 @@ export interface components {
             slot: components["schemas"]["SlotId"] | null;
             /** @description The chosen tasks, in corpus order. */
             tasks: components["schemas"]["PlannedTask"][];
+            until_decided?: components["schemas"]["UntilDecided"] | null;
         };
         PlannedTask: {
             digest: components["schemas"]["Digest"];
@@ -3884,6 +3978,38 @@ export interface components {
             /** @description The state of the run that it concerns. */
             state: components["schemas"]["RunState"] | null;
         };
+        Recommendation: {
+            /** @description From the highest estimate down. */
+            candidates: components["schemas"]["Candidate"][];
+            /** @description The cheapest configuration that is shown to be within the margin of the best, and no dearer than the best. */
+            config: components["schemas"]["ConfigId"] | null;
+            /** @description The one with the highest estimate, ranked or not. */
+            leader: components["schemas"]["ConfigId"] | null;
+            /**
+             * Format: double
+             * @description In points of mean task score.
+             */
+            margin: number;
+            /**
+             * Format: uint64
+             * @description About how many more cells would settle it, if the means stay as they are. It is 0 once a configuration is
+             *     recommended, and null where no number would.
+             */
+            more_cells: number | null;
+            /**
+             * Format: double
+             * @description What those would cost; null where a price is unknown.
+             */
+            more_cost_usd: number | null;
+            /** @description Standing alarms, unranked leaders, and what was left out. */
+            notes: string[];
+            outcome: components["schemas"]["RecommendationOutcome"];
+            /** @description Those with less than a 1% chance of being within the margin. */
+            ruled_out: components["schemas"]["ConfigId"][];
+            /** @description The outcome in a plain sentence. */
+            verdict: string;
+        };
+        RecommendationOutcome: ("recommended" | "undecided") | "too_easy" | "too_hard" | "alone";
         /** @description Everything that an Official run must match. It is public. */
         Reference: {
             commitment: components["schemas"]["Digest"];
@@ -4022,6 +4148,14 @@ export interface components {
             quality: (number | null)[];
             wall_ms: (number | null)[];
         };
+        /** @description A change of executable or of served model. */
+        ServedChange: {
+            config: components["schemas"]["ConfigId"];
+            from: string;
+            /** @description The first slot with the new one. */
+            slot: string;
+            to: string;
+        };
         ServerStatus: {
             /** @description Null while the store cannot be read. */
             instance: components["schemas"]["InstanceStatus"] | null;
@@ -4102,6 +4236,8 @@ export interface components {
             best: components["schemas"]["ConfigId"][];
             /** @description A cost that is known only as a range counts at its high end. */
             cost: components["schemas"]["TradeOff"];
+            /** @description Absent from a run that an older release indexed, until `aiq db rebuild`. */
+            recommendation?: components["schemas"]["Recommendation"] | null;
             time: components["schemas"]["TradeOff"];
         };
         /** @description Scores of exactly 1 among the scored cells, with the Wilson 95% interval of their share. */
@@ -4129,6 +4265,13 @@ export interface components {
             package: components["schemas"]["Digest"];
             run: components["schemas"]["RunId"];
             state: components["schemas"]["RunState"];
+        };
+        /** @description A change of executable or of served model. */
+        Switch: {
+            from: string;
+            /** @description The first slot with the new one. */
+            slot: string;
+            to: string;
         };
         TaskCoverage: {
             domain: string;
@@ -4180,7 +4323,7 @@ export interface components {
         };
         /** @description The name of a task's folder. */
         TaskId: string;
-        /** @description The CUSUM's limits, in standard deviations. */
+        /** @description The limits of the CUSUM that finds steps, in standard deviations. */
         Thresholds: {
             /** Format: double */
             alarm: number;
@@ -4286,10 +4429,25 @@ export interface components {
             /** Format: uint64 */
             tool_calls: number | null;
         };
+        /** @description Each cell follows from these and from the results before it. The plan's `repeats` is the most that any task gets. */
+        UntilDecided: {
+            /** @description What the project's history held when the run began. A replay takes it as given. */
+            earlier: components["schemas"]["EarlierResults"][];
+            /** @description In points of mean task score. */
+            margin: components["schemas"]["Fixed"];
+            /** @description The version of the rule that chooses the cells. */
+            rule: number;
+        };
         /** @description How much is known of one configuration. */
         Watched: {
             config: components["schemas"]["ConfigId"];
-            /** @description Whether that is enough for silence to mean anything. */
+            /**
+             * Format: double
+             * @description The smallest drop, in points of mean task score, that would now raise an alarm within five slots about half the
+             *     time; null if not even a fall to 0 would.
+             */
+            detectable?: number | null;
+            /** @description Whether that is enough for silence to mean much. */
             established: boolean;
             /** @description The measures that the results record. */
             measures: components["schemas"]["Measure"][];

@@ -8,7 +8,17 @@ const MEASURES = {
   score: { subject: "Mean task score", unit: " points", level: points },
   tokens: { subject: "Output tokens", unit: "%", level: count },
   time: { subject: "Time", unit: "%", level: duration },
+  invalid: { subject: "The share of invalid cells", unit: " points", level: points },
 };
+
+/** The configuration, or the model whose configurations it pools. */
+export function subject({ config, model }: Alarm): string {
+  return model ? `The model ${model}` : config;
+}
+
+export function covers({ config, configs }: Alarm, id: string): boolean {
+  return (configs ?? [config]).includes(id);
+}
 
 export function change({ measure, direction, size }: Alarm): string {
   const { subject, unit } = MEASURES[measure];

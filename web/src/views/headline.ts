@@ -1,4 +1,4 @@
-// The figure that ranks a run's configurations: AIQ where there is a bank, and otherwise quality.
+// The figure that heads a run's configurations: AIQ where there is a bank, and otherwise quality.
 import type { Config } from "@/api/types";
 
 export interface Headline {

@@ -21,7 +21,7 @@ impl Reference {
         let listed = self.tasks.iter().map(|task| (&task.id, &task.domain));
         let is_whole = plan.tasks.iter().map(|task| (&task.id, &task.domain)).eq(listed);
         refuse_unless!(
-            is_whole && plan.adaptive.is_none() && plan.only_cells.is_none(),
+            is_whole && !plan.chooses_as_it_goes() && plan.only_cells.is_none(),
             Incomplete,
             "the plan does not take the whole corpus"
         );

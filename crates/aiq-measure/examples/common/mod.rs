@@ -1,10 +1,13 @@
 //! Simulated configurations, shared by the simulations, the benchmark and the tests. Each uses a part.
 #![allow(dead_code)]
 
-use std::f64::consts::TAU;
+mod draws;
+pub mod world;
 
 use aiq_evidence::{Bank, CellStatus, Fixed, TaskId};
-use aiq_measure::{Origin, Random, Record, Table, TableBuilder};
+use aiq_measure::{Origin, Past, Random, Record, Table, TableBuilder, allot};
+
+pub use self::draws::normal;
 
 /// The standard deviation of Terminal-Bench 2's fitted difficulties, in logits.
 const SPREAD: f64 = 2.2;
@@ -19,10 +22,6 @@ pub fn sigmoid(logit: f64) -> f64 {
 
 pub fn logit(aiq: f64) -> f64 {
     libm::log(aiq / (100.0 - aiq))
-}
-
-pub fn normal(random: &mut Random) -> f64 {
-    (-2.0 * libm::log(random.uniform())).sqrt() * libm::cos(TAU * random.uniform())
 }
 
 pub struct Corpus {
@@ -111,6 +110,36 @@ impl<'a> Trials<'a> {
             }
             self.builder.add(record);
         }
+    }
+
+    /// One slot of so many cells, or of every task once, which adds to the configuration's `past`.
+    pub fn run_focused(
+        &mut self,
+        random: &mut Random,
+        config: &str,
+        slot: usize,
+        chances: &[f64],
+        cells: Option<usize>,
+        past: &mut [Past],
+    ) {
+        let counts = cells.map_or_else(|| vec![1; past.len()], |cells| allot(past, cells));
+        let name = format!("{slot:04}");
+        for (task, count) in counts.into_iter().enumerate() {
+            for repeat in 1..=count {
+                let score = f64::from(random.uniform() < chances[task]);
+                past[task] =
+                    Past { scored: past[task].scored + 1.0, sum: past[task].sum + score, last: Some(slot) };
+                self.builder.add(Record {
+                    slot: &name,
+                    repeat,
+                    ..Record::new(config, &self.corpus.tasks[task], score)
+                });
+            }
+        }
+    }
+
+    pub fn model(&mut self, config: &str, model: &str) {
+        self.builder.model(config, model);
     }
 
     pub fn table(self) -> Table {

@@ -1,10 +1,12 @@
 //! Measures every error rate that `docs/method.md` states, and fails if one misses its target.
 //!
-//!     cargo run --release -p aiq-measure --example simulate [DATA]
+//!     cargo run --release -p aiq-measure --example simulate [DATA [PART...]]
 //!
-//! DATA is a folder that holds `swebench_verified.csv`. Without it, adaptive runs are not measured.
+//! DATA is a folder that holds `swebench_verified.csv` and `terminalbench2_repeats.csv`. Without it, adaptive runs and
+//! recommendations are not measured. Each PART is the name of one of the modules below.
 
 mod adaptive;
+mod choosing;
 #[path = "../common/mod.rs"]
 mod common;
 mod drift;
@@ -50,13 +52,19 @@ fn median(mut values: Vec<f64>) -> f64 {
 
 fn main() -> Result<()> {
     let mut figures = Figures::default();
-    intervals::measure(&mut figures)?;
-    power::measure(&mut figures)?;
-    drift::measure(&mut figures)?;
-    gates::measure(&mut figures)?;
-    match std::env::args_os().nth(1).map(PathBuf::from) {
-        Some(data) => adaptive::measure(&mut figures, &data.join("swebench_verified.csv"))?,
-        None => println!("Adaptive runs: not measured, as no data folder was given"),
+    let data = std::env::args_os().nth(1).map(PathBuf::from);
+    let parts: Vec<_> = std::env::args_os().skip(2).collect();
+    for part in ["intervals", "power", "drift", "gates", "adaptive", "choosing"] {
+        match (part, &data) {
+            _ if !parts.is_empty() && parts.iter().all(|wanted| wanted != part) => {}
+            ("intervals", _) => intervals::measure(&mut figures)?,
+            ("power", _) => power::measure(&mut figures)?,
+            ("drift", _) => drift::measure(&mut figures)?,
+            ("gates", _) => gates::measure(&mut figures)?,
+            ("adaptive", Some(data)) => adaptive::measure(&mut figures, &data.join("swebench_verified.csv"))?,
+            (_, Some(data)) => choosing::measure(&mut figures, data)?,
+            (_, None) => println!("{part}: not measured, as no data folder was given"),
+        }
     }
     ensure!(figures.missed == 0, "{} figures missed their targets", figures.missed);
     Ok(())

@@ -1,26 +1,23 @@
 //! What an alarm says.
 
-use std::collections::BTreeMap;
-
 use aiq_evidence::ConfigId;
 use aiq_files::some_of;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::cusum::Change;
-use super::episode::{Episode, episodes};
-use super::series::{Direction, Measure, Series};
-use crate::Table;
-use crate::distribution::holm;
-use crate::paired::{self, Pair};
-use crate::quality::mean;
-
-/// An estimated start is often a slot or two late, so executables are compared from this much earlier.
-const START_MARGIN: usize = 2;
+use super::clues::{DomainChange, Switch};
+use super::series::{Direction, Measure};
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Alarm {
+    /// Of a model's configurations, the one that moved most.
     pub config: ConfigId,
+    /// Null unless the alarm pools this model's configurations.
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// All that it covers, beginning with `config`.
+    #[schemars(skip_serializing_if = "Vec::is_empty")]
+    pub configs: Vec<ConfigId>,
     /// The slot in which the alarm was raised.
     pub slot: String,
     pub measure: Measure,
@@ -31,49 +28,64 @@ pub struct Alarm {
     pub strong_slot: Option<String>,
     /// The likeliest first slot of the new level.
     pub start: String,
-    /// Points of mean task score, or a percentage for tokens and time. It runs high in the first few slots.
+    /// Points for score and invalid cells, or a percentage for tokens and time. It runs high in the first few slots.
     pub size: f64,
     /// The level before and after: points, or the geometric mean of a cell's output tokens or milliseconds.
     pub before: f64,
     pub after: f64,
-    /// Whether the newest level is still nearer to the one after the change than to the one before it.
+    /// Whether the newest level is still nearer to the one after the change than to the one before it, and someone
+    /// should look.
     pub standing: bool,
+    /// Why it does not stand.
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    pub ended: Option<Ending>,
     /// The domains whose own change is significant, the clearest first.
     pub domains: Vec<DomainChange>,
     /// Whether the agent's executable changed at that point; null where the results do not record it.
     pub executable_changed: Option<bool>,
-    pub executable: Option<ExecutableChange>,
+    pub executable: Option<Switch>,
+    /// The same for the model that answered.
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    pub served_model_changed: Option<bool>,
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    pub served_model: Option<Switch>,
+    /// The percentage by which output tokens changed at that point; null without tokens, and in an alarm on them.
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    pub tokens_change: Option<f64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-pub struct DomainChange {
-    pub domain: String,
-    /// In the alarm's unit.
-    pub size: f64,
-    pub p: f64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-pub struct ExecutableChange {
-    /// The first slot with the new executable.
-    pub slot: String,
-    pub from: String,
-    pub to: String,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    WentBack,
+    Accepted,
+    Retired,
 }
 
 impl Alarm {
+    /// Whether the score went down.
+    pub fn is_drop(&self) -> bool {
+        self.measure == Measure::Score && self.direction == Direction::Down
+    }
+
+    /// The configuration or the model.
+    pub fn subject(&self) -> String {
+        self.model.as_ref().map_or_else(|| self.config.to_string(), |model| format!("the model {model}"))
+    }
+
     /// Such as "mean task score fell 4.2 points".
     pub fn headline(&self) -> String {
         let subject = match self.measure {
             Measure::Score => "mean task score",
             Measure::Tokens => "output tokens",
             Measure::Time => "time",
+            Measure::Invalid => "the share of invalid cells",
         };
         let verb = if self.direction == Direction::Down { "fell" } else { "rose" };
         format!("{subject} {verb} {:.1}{}", self.size.abs(), self.unit())
     }
 
-    /// Which domains moved, and whether the executable changed.
+    /// Which domains moved, and what else changed then.
     pub fn clues(&self) -> Vec<String> {
         let moved = |it: &DomainChange| format!("{} {:+.1}{}", it.domain, it.size, self.unit());
         let domains: Vec<_> = self.domains.iter().map(moved).collect();
@@ -85,64 +97,19 @@ impl Alarm {
             (None, Some(_)) => "the executable did not change".into(),
             (None, None) => "the results do not say whether the executable changed".into(),
         };
-        domains.into_iter().chain([executable]).collect()
+        let pooled =
+            self.model.as_ref().map(|_| format!("pooled, the most moved first: {}", some_of(&self.configs)));
+        let served = self.served_model_changed.map(|_| match &self.served_model {
+            Some(Switch { slot, from, to }) => {
+                format!("the served model changed at {slot}, from {from} to {to}")
+            }
+            None => "the served model did not change".into(),
+        });
+        let tokens = self.tokens_change.map(|change| format!("output tokens changed by {change:+.0}%"));
+        [pooled, domains, Some(executable), served, tokens].into_iter().flatten().collect()
     }
 
     fn unit(&self) -> &'static str {
-        if self.measure == Measure::Score { " points" } else { "%" }
+        if self.measure.is_share() { " points" } else { "%" }
     }
-}
-
-pub fn describe(table: &Table, series: &Series, changes: &[Change]) -> Vec<Alarm> {
-    let measure = series.measure;
-    let name = |at: usize| table.slots[series.slots[at]].id.clone();
-    let alarm = |(change, Episode { pairs, standing }): (&Change, Episode)| {
-        let level = |side: fn(&Pair) -> f64| measure.level(mean(pairs.iter().map(side)).unwrap_or_default());
-        let executable = executable(table, series, change);
-        Alarm {
-            config: table.configs[series.config].clone(),
-            slot: name(change.raised),
-            measure,
-            direction: change.direction,
-            strong: change.strong.is_some(),
-            strong_slot: change.strong.map(name),
-            start: name(change.start),
-            size: measure.size(paired::test_mean(&pairs).difference),
-            before: level(|pair| pair.b.mean()),
-            after: level(|pair| pair.a.mean()),
-            standing,
-            domains: moved_domains(table, measure, &pairs),
-            executable_changed: executable.as_ref().map(Option::is_some),
-            executable: executable.flatten(),
-        }
-    };
-    changes.iter().zip(episodes(&series.tallies, changes)).map(alarm).collect()
-}
-
-fn moved_domains(table: &Table, measure: Measure, pairs: &[Pair]) -> Vec<DomainChange> {
-    let mut domains: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    pairs.iter().for_each(|&pair| domains.entry(table.domain_of[pair.a.task]).or_default().push(pair));
-    let tests = domains.iter().map(|(&domain, pairs)| {
-        let paired::Test { difference, p, .. } = paired::test_mean(pairs);
-        (p, DomainChange { domain: table.domains[domain].clone(), size: measure.size(difference), p })
-    });
-    holm(tests.collect()).map(|(_, change)| change).filter(|_| table.domains.len() > 1).collect()
-}
-
-/// The change of executable nearest to the start; `None` if too few slots name theirs to tell.
-fn executable(table: &Table, series: &Series, change: &Change) -> Option<Option<ExecutableChange>> {
-    let named = |at: usize| {
-        let slot = &table.slots[series.slots[at]];
-        Some((at, &slot.id, slot.executables.get(&table.configs[series.config])?))
-    };
-    let known: Vec<_> =
-        (change.start.saturating_sub(START_MARGIN + 1)..=change.raised).filter_map(named).collect();
-    let switches = known.windows(2).filter(|pair| pair[0].2 != pair[1].2);
-    let nearest = switches.min_by_key(|pair| pair[1].0.abs_diff(change.start));
-    let switch = |pair: &[(usize, &String, &String)]| ExecutableChange {
-        slot: pair[1].1.clone(),
-        from: pair[0].2.clone(),
-        to: pair[1].2.clone(),
-    };
-    (known.len() > 1).then(|| nearest.map(switch))
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::cusum::Change;
+use super::changes::{Change, pool, shift};
 use crate::paired::{self, Pair};
 use crate::table::Tally;
 
@@ -14,27 +14,13 @@ const CLEAR_RETURN: f64 = 3.0;
 const LASTING_RETURN: usize = 14;
 
 pub struct Episode {
+    /// Positions in the series.
+    pub before: Range<usize>,
+    pub during: Range<usize>,
     /// Each task while the change lasted, and before it.
     pub pairs: Vec<Pair>,
     /// Whether the newest level is nearer to the changed one than to the one before.
     pub standing: bool,
-}
-
-/// Each task over some slots.
-fn pool(series: &[Vec<Tally>], slots: Range<usize>) -> Vec<Tally> {
-    let mut tasks: Vec<Tally> = Vec::new();
-    for &tally in series[slots].iter().flatten() {
-        if tally.task >= tasks.len() {
-            tasks.resize(tally.task + 1, Tally::default());
-        }
-        tasks[tally.task] = tasks[tally.task].join(tally);
-    }
-    tasks.retain(|tally| tally.n > 0.0);
-    tasks
-}
-
-fn shift(level: &[Tally], before: &[Tally]) -> paired::Test {
-    paired::test_mean(&paired::pairs(level.iter().copied(), before))
 }
 
 /// The first slot back at the level `before`, if the change went back before `end`.
@@ -68,10 +54,12 @@ pub fn episodes(series: &[Vec<Tally>], changes: &[Change]) -> Vec<Episode> {
     let mut episodes = Vec::new();
     let mut befores = Vec::new();
     for (change, edges) in changes.iter().zip(edges.windows(3)) {
-        let before = pool(series, edges[0]..edges[1]);
+        let since = if newest.start < edges[1] { newest.start } else { edges[0] };
+        let before = pool(series, since..edges[1]);
         let back = comeback(series, change, edges[2], &before);
-        let pairs = paired::pairs(pool(series, edges[1]..back.unwrap_or(edges[2])), &before);
-        episodes.push(Episode { pairs, standing: back.is_none() });
+        let during = edges[1]..back.unwrap_or(edges[2]);
+        let pairs = paired::pairs(pool(series, during.clone()), &before);
+        episodes.push(Episode { before: since..edges[1], during, pairs, standing: back.is_none() });
         befores.push(before);
         newest = back.unwrap_or(edges[1])..edges[2];
     }

@@ -8,7 +8,7 @@ use aiq_files::{Problem, Problems};
 use miette::Result;
 
 use super::column::{Column, Fields, Renaming};
-use super::text::unescape;
+use super::text::{MODEL_SEPARATOR, unescape};
 use super::value::{self, Point};
 use crate::error::ResultsFileError;
 use crate::{Origin, Record, Table, TableBuilder, Usage};
@@ -104,6 +104,12 @@ impl<'a> Collector<'a> {
         }
         if !fields[Column::Executable].is_empty() {
             self.builder.executable(slot, config, text(Column::Executable));
+        }
+        if !fields[Column::Model].is_empty() {
+            self.builder.model(config, text(Column::Model));
+        }
+        for model in text(Column::ServedModel).split(MODEL_SEPARATOR).filter(|model| !model.is_empty()) {
+            self.builder.served_model(slot, config, model);
         }
         let unscored = || {
             let named =

@@ -31,6 +31,8 @@ columns! {
     CostLow "cost_low_usd",
     CostHigh "cost_high_usd",
     Executable "executable",
+    Model "model",
+    ServedModel "served_model",
     Class "aiq_class",
     Adaptive "aiq_adaptive",
     Method "aiq_method",

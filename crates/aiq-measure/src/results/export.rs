@@ -1,6 +1,6 @@
 use csv::{QuoteStyle, WriterBuilder};
 
-use super::text::escape;
+use super::text::{MODEL_SEPARATOR, escape};
 use super::value::spell_method;
 use crate::{CellReport, Report};
 
@@ -21,7 +21,7 @@ pub fn to_csv(report: &Report) -> String {
 
 type Field = fn(&Report, &CellReport) -> Option<String>;
 
-const COLUMNS: [(&str, Field); 27] = [
+const COLUMNS: [(&str, Field); 29] = [
     ("config", |_, cell| text(&cell.config)),
     ("task", |_, cell| text(&cell.task)),
     ("score", |_, cell| text(cell.score?)),
@@ -49,6 +49,8 @@ const COLUMNS: [(&str, Field); 27] = [
     ("aiq_adaptive", |report, _| text(report.adaptive?)),
     ("aiq_method", |report, _| text(spell_method(report.method))),
     ("aiq_task", |report, cell| text(report.task_digests.get(&cell.task)?)),
+    ("model", |report, cell| text(report.models.get(&cell.config)?)),
+    ("served_model", |_, cell| text(Vec::from_iter(cell.served_models.clone()?).join(MODEL_SEPARATOR))),
 ];
 
 fn text(value: impl ToString) -> Option<String> {

@@ -16,3 +16,6 @@ pub fn escape(text: &str) -> Cow<'_, str> {
 pub fn unescape(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| is_risky(rest)).unwrap_or(text)
 }
+
+/// Between the names of the models that served one cell.
+pub const MODEL_SEPARATOR: &str = " + ";

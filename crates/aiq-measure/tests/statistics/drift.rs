@@ -1,5 +1,6 @@
-use aiq_measure::{Direction, Drift, DriftSettings, Measure, Random};
+use aiq_measure::{Direction, Drift, DriftSettings, Ending, Measure, Random};
 
+use crate::common::{Corpus, KNACK, Trials};
 use crate::read;
 
 /// One cell: its score (empty for none), output tokens, milliseconds and executable.
@@ -67,6 +68,105 @@ fn a_drop_that_ended_no_longer_stands_however_brief_it_was() {
         let drop = &drift.alarms[0];
         assert!(drop.is_drop() && drop.size < -80.0 && !drop.standing && !drift.dropped, "{end}: {drop:?}");
     }
+}
+
+/// Rows of one configuration on 24 tasks, of which it solves the first so many in each slot.
+fn levels(config: &str, solved: &[usize]) -> String {
+    let cells = solved
+        .iter()
+        .enumerate()
+        .flat_map(|(slot, solved)| (0..24).map(move |task| (slot, task, task < *solved)));
+    cells.map(|(slot, task, passes)| format!("{config},m,t{task},{slot},{passes}\n")).collect()
+}
+
+fn watch_levels(configs: &[(&str, &[usize])]) -> Drift {
+    let rows = configs.iter().map(|(config, solved)| levels(config, solved));
+    watch(&format!("config,model,task,slot,score\n{}", String::from_iter(rows)))
+}
+
+#[test]
+fn a_collapse_is_caught_at_once_after_any_history() {
+    let pasts = [&[24; 2][..], &[24; 3], &[24; 200], &[20, 24], &[12, 12, 12, 12, 24], &[24, 24, 24, 0, 24]];
+    for past in pasts {
+        let drift = watch_levels(&[("a", &[past, &[0; 37]].concat())]);
+        let alarm = drift.alarms.last().unwrap();
+        let delay = alarm.slot.parse::<usize>().unwrap() + 1 - past.len();
+        assert!(alarm.is_drop() && alarm.strong && drift.dropped && delay <= 2, "{past:?}: {alarm:?}");
+    }
+}
+
+#[test]
+fn a_slow_slide_is_caught() {
+    let caught = |seed: &u64| {
+        let mut random = Random::new(*seed);
+        let corpus = Corpus::new(&mut random, 72);
+        let knacks = corpus.knacks(&mut random, KNACK);
+        let mut trials = Trials::new(&corpus);
+        for slot in 0..88_usize {
+            let chances = corpus.chances_with(&knacks, 55.0 - slot.saturating_sub(27) as f64 / 6.0);
+            trials.run(&mut random, "a", slot, &chances);
+        }
+        trials.table().drift(&DriftSettings::default()).unwrap().alarms.iter().any(|alarm| alarm.is_drop())
+    };
+    assert!((0..20).filter(caught).count() >= 15);
+}
+
+#[test]
+fn a_model_has_an_alarm_when_its_configurations_move_together_and_not_for_one() {
+    let (steady, slipped, collapsed) =
+        ([20; 24], [&[20; 20][..], &[17; 4]].concat(), [&[20; 20][..], &[0; 4]].concat());
+    let drift = watch_levels(&[("a", &slipped), ("b", &slipped), ("c", &slipped)]);
+    let pooled = &drift.alarms[0];
+    assert_eq!((pooled.model.as_deref(), pooled.configs.len(), &*pooled.start), (Some("m"), 3, "20"));
+    assert!(
+        drift.alarms[1..].iter().all(|own| own.model.is_none() && own.strong_slot > pooled.strong_slot),
+        "{:?}",
+        drift.alarms
+    );
+
+    let drift = watch_levels(&[("a", &steady), ("b", &collapsed), ("c", &steady)]);
+    assert_eq!(Vec::from_iter(drift.alarms.iter().map(|it| it.subject())), ["b"]);
+}
+
+#[test]
+fn an_alarm_ends_once_its_configuration_is_no_longer_run() {
+    let collapsed = [24, 24, 24, 0];
+    for (slots, ended) in [(17, None), (18, Some(Ending::Retired))] {
+        let drift = watch_levels(&[("a", &collapsed), ("b", &vec![24; slots])]);
+        assert_eq!((drift.alarms[0].ended, drift.dropped), (ended, ended.is_none()));
+    }
+}
+
+#[test]
+fn invalid_cells_and_the_served_model_are_watched() {
+    let mut text = String::from("config,task,slot,score,status,served_model,output_tokens\n");
+    for (slot, task) in (0..12).flat_map(|slot| (0..24).map(move |task| (slot, task))) {
+        let rest = match (slot, task) {
+            (..8, _) => "1,scored,old,999",
+            (_, ..12) => ",invalid,,",
+            _ => "0,scored,new,499",
+        };
+        text += &format!("a,t{task},{slot},{rest}\n");
+    }
+    let drift = watch(&text);
+    let on = |measure| drift.alarms.iter().find(|it| it.measure == measure).unwrap();
+    assert_eq!((on(Measure::Invalid).direction, on(Measure::Invalid).size.round()), (Direction::Up, 50.0));
+    let score = on(Measure::Score);
+    assert_eq!(
+        (score.served_model.as_ref(), score.tokens_change.map(f64::round)),
+        (Some(&drift.served_changes[0].switch), Some(-50.0))
+    );
+    assert_eq!(
+        serde_json::json!(drift.served_changes),
+        serde_json::json!([{"config": "a", "slot": "8", "from": "old", "to": "new"}])
+    );
+}
+
+#[test]
+fn the_detectable_drop_shrinks_with_the_history() {
+    let detectable = |slots| watch(&history(slots, |_, _| PASS)).configs[0].detectable.unwrap();
+    let [young, old] = [2, 40].map(detectable);
+    assert!(young > 2.0 * old && (5.0..15.0).contains(&old), "{young} {old}");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod comparison;
 mod drift;
 mod properties;
 mod reading;
+mod recommendation;
 mod scoring;
 
 use std::path::Path;

@@ -68,7 +68,8 @@ fn drop_spending(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(drop_spending),
         Value::Object(fields) => {
             fields.retain(|name, _| {
-                !["wall_ms", "output_tokens", "cost_usd", "cost_range_usd"].contains(&&**name)
+                !["wall_ms", "output_tokens", "cost_usd", "cost_range_usd", "cost_growth", "tokens_change"]
+                    .contains(&&**name)
             });
             fields.values_mut().for_each(drop_spending);
         }

@@ -70,6 +70,45 @@ fn ranks_are_tied_until_the_data_separate_them() {
 }
 
 #[test]
+fn ranks_and_ties_agree_with_compare_whatever_the_domains() {
+    let mut random = Random::new(3);
+    let mut text = String::from("config,task,domain,score\n");
+    for (config, task) in (0..12).flat_map(|config| (0..200).map(move |task| (config, task))) {
+        let passes = if task == 0 { config < 4 } else { random.below(100) < 30 + 3 * config };
+        text += &format!("c{config:02},t{task},d{},{passes}\n", task.min(1));
+    }
+    let table = crate::read(text).unwrap();
+    let lines = table.leaderboard(None).unwrap();
+    for line in &lines {
+        let others = lines.iter().filter(|other| other.id != line.id);
+        let compared: Vec<_> =
+            others.map(|other| table.compare(line.id.as_str(), other.id.as_str()).unwrap()).collect();
+        let count =
+            |test: fn(&aiq_measure::Comparison) -> bool| compared.iter().filter(|it| test(it)).count();
+        assert_eq!(line.rank, Some(1 + count(|it| it.difference < 0.0)));
+        let [worse, better] =
+            [count(|it| it.p < 0.05 && it.difference < 0.0), count(|it| it.p < 0.05 && it.difference > 0.0)];
+        assert_eq!(line.tied_ranks, Some([1 + worse, 12 - better]));
+    }
+    assert!(lines[0].quality > lines[11].quality && lines[0].rank > lines[11].rank);
+}
+
+#[test]
+fn hundreds_of_identical_configurations_are_all_tied_and_compare_says_why() {
+    let mut random = Random::new(4);
+    let corpus = Corpus::new(&mut random, 40);
+    let mut trials = Trials::new(&corpus);
+    (0..400).for_each(|config| trials.run(&mut random, &config.to_string(), 0, &corpus.chances(0.0)));
+    let table = trials.table();
+    let mut lines = table.leaderboard(None).unwrap();
+    assert!(lines.iter().all(|line| line.tied_ranks == Some([1, 400])));
+    lines.sort_by_key(|line| line.rank);
+    let ends = table.compare(lines[0].id.as_str(), lines[399].id.as_str()).unwrap();
+    assert!(ends.p < 0.05 && ends.caution.is_some(), "{ends:?}");
+    assert_eq!(table.recommend(5.0).config, None);
+}
+
+#[test]
 fn the_next_task_follows_the_scores_and_a_null_only_uses_one_up() {
     let bank = bank(&[-2.0, 0.1, 2.0, -0.3]);
     let tasks: Vec<TaskId> = bank.difficulty.keys().cloned().collect();
@@ -109,7 +148,9 @@ fn the_cheapest_of_the_best_passes_over_the_beaten_the_incomplete_and_the_unpric
         "config,task,score,cost_usd\npartial,t0,1,0.01\n{}",
         String::from_iter(configs.into_iter().flat_map(rows))
     );
-    let standings = aiq_measure::Standings::of(&crate::read(text).unwrap().leaderboard(None).unwrap());
+    let table = crate::read(text).unwrap();
+    let mut standings = aiq_measure::Standings::of(&table.leaderboard(None).unwrap(), table.recommend(5.0));
+    standings.recommendation = None;
     let cost = serde_json::json!({
         "least": "fair", "unknown": ["unpriced"],
         "dominated_by": {"dear": ["fair"], "fair": [], "weak": [], "wasteful": ["fair", "weak"]},

@@ -36,6 +36,11 @@ pub enum AlertCause {
         changes: Vec<DriftChange>,
         seen: Time,
     },
+    /// The models that now answer the configuration.
+    ServedModel {
+        config: ConfigId,
+        model: String,
+    },
     Missed {
         slots: Vec<SlotId>,
     },
@@ -83,7 +88,7 @@ pub struct AlertLog {
 }
 
 impl AlertCause {
-    pub const KINDS: [&str; 4] = ["drift", "missed", "unpublished", "incomplete"];
+    pub const KINDS: [&str; 5] = ["drift", "missed", "unpublished", "incomplete", "served_model"];
 
     pub fn kind(&self) -> &'static str {
         Self::KINDS[match self {
@@ -91,6 +96,7 @@ impl AlertCause {
             Self::Missed { .. } => 1,
             Self::Unpublished { .. } => 2,
             Self::Incomplete { .. } => 3,
+            Self::ServedModel { .. } => 4,
         }]
     }
 }

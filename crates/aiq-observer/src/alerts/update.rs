@@ -64,7 +64,7 @@ fn watch_slots(wake: &Wake, slots: &[SlotStatus], log: &mut AlertLog) {
         log.alerts().iter().any(|alert| match &alert.cause {
             AlertCause::Missed { slots } => slots.contains(&slot),
             AlertCause::Unpublished { slot: told } | AlertCause::Incomplete { slot: told } => *told == slot,
-            AlertCause::Drift { .. } => false,
+            AlertCause::Drift { .. } | AlertCause::ServedModel { .. } => false,
         })
     };
     for status in

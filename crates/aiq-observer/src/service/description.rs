@@ -18,7 +18,8 @@ pub const DRAIN_SECONDS: u32 = 3600;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ServiceRole {
-    Observer(Class),
+    /// With the cells of `--focus`, if any.
+    Observer(Class, Option<u32>),
     Publisher,
 }
 
@@ -54,7 +55,7 @@ impl Service {
         let folders: Vec<PathBuf> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
         let search_path = env::join_paths(folders.iter().filter(|it| it.is_absolute())).into_diagnostic()?;
         let secrets = match (&project.secrets, role) {
-            (Some(SecretProvider::Files(folder)), ServiceRole::Observer(_)) => Some(text(folder)?),
+            (Some(SecretProvider::Files(folder)), ServiceRole::Observer(..)) => Some(text(folder)?),
             _ => None,
         };
         let calendar = Calendar::of(project)?;
@@ -73,7 +74,10 @@ impl Service {
 
     pub(super) fn arguments(&self) -> Vec<String> {
         let command = match self.role {
-            ServiceRole::Observer(class) => format!("run --slot due --class {class} --config"),
+            ServiceRole::Observer(class, None) => format!("run --slot due --class {class} --config"),
+            ServiceRole::Observer(class, Some(cells)) => {
+                format!("run --slot due --class {class} --focus {cells} --config")
+            }
             ServiceRole::Publisher => "publish --config".into(),
         };
         command.split(' ').chain([self.file.as_str()]).map(Into::into).collect()

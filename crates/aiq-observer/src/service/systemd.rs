@@ -14,7 +14,7 @@ pub fn files(service: &Service) -> Result<Vec<(String, String)>> {
         return Err(ServiceError::ProgramNotPlain(aiq.clone()).into());
     }
     let (description, times): (_, BTreeSet<String>) = match service.role {
-        ServiceRole::Observer(_) => (
+        ServiceRole::Observer(..) => (
             "AIQ: take the slot that is due",
             service.wakes.iter().map(|it| it.0.strftime("%H:%M").to_string()).collect(),
         ),

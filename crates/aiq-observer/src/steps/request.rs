@@ -16,6 +16,8 @@ pub struct WakeOptions {
     /// Likewise of its tasks.
     pub tasks: Vec<String>,
     pub repeats: u32,
+    /// So many cells for each configuration, in place of the repeats.
+    pub focus: Option<u32>,
     pub limits: WorkLimits,
     /// Whether a run that goes to no gateway is replayed.
     pub replay: bool,
@@ -100,7 +102,11 @@ impl Step<'_> {
                 let mut words = vec![format!("--slot={slot}"), format!("--class={}", options.class)];
                 words.extend(options.configs.iter().map(|glob| format!("--only={glob}")));
                 words.extend(options.tasks.iter().map(|glob| format!("--task={glob}")));
-                words.push(format!("--repeat={}", options.repeats));
+                words.push(
+                    options
+                        .focus
+                        .map_or(format!("--repeat={}", options.repeats), |cells| format!("--focus={cells}")),
+                );
                 words.extend(WorkLimits { jobs: options.limits.jobs, ..WorkLimits::default() }.flags());
                 words
             }
@@ -145,6 +151,7 @@ mod tests {
             configs: vec!["--wait".into()],
             tasks: vec!["a b*".into()],
             repeats: 2,
+            focus: None,
             limits,
             replay: true,
         };

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Raise it whenever an entry's types, or the figures in them, change.
-const FORMAT: u32 = 4;
+const FORMAT: u32 = 5;
 
 /// Differs once any of the files has been written, replaced, added or removed. No program can set the time of an
 /// inode's last change, so an edit that keeps the size and the modification time shows too.

@@ -113,8 +113,8 @@ impl RunIndex {
         let (candidates, strays) = candidates(reader)?;
         let runs = candidates.iter().map(|it| (it.cache.stamp, reader.state.is_forgotten(it.files.id())));
         let strays = strays.iter().map(|stray| &stray.reason);
-        let forgotten = reader.state.forgotten_stamp();
-        Ok(Digest::of(cache::encode(&(Vec::from_iter(runs), Vec::from_iter(strays), forgotten))))
+        let marks = (reader.state.forgotten_stamp(), reader.state.accepted()?);
+        Ok(Digest::of(cache::encode(&(Vec::from_iter(runs), Vec::from_iter(strays), marks))))
     }
 
     pub fn run(&self, id: &RunId) -> Option<&IndexedRun> {

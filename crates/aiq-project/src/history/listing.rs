@@ -1,6 +1,6 @@
 //! What the history needs of one run: a small description, and its cells apart from that.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use aiq_evidence::{
     AgentName, Cell, CellStatus, Class, ConfigId, Cost, Digest, Digested, Judgement, Method, PlannedTask,
@@ -26,6 +26,8 @@ pub struct ListedRun {
     pub repeats: u32,
     /// How many cells each configuration takes, where tasks are chosen adaptively.
     pub adaptive: Option<u64>,
+    /// Whether it went on until decided.
+    pub is_open_ended: bool,
     pub is_shard: bool,
     pub is_withheld: bool,
     pub bank: Option<Digest>,
@@ -81,11 +83,12 @@ pub struct ListedConfig {
     pub id: ConfigId,
     /// Null in an imported run, whose ids mean the project's configurations.
     pub definition: Option<Digest>,
-    /// With `model` and `effort`, null in an imported run.
+    /// With `effort`, null in an imported run.
     pub agent: Option<AgentName>,
     pub model: Option<String>,
     pub effort: Option<String>,
     pub executable: Option<String>,
+    pub served_models: BTreeSet<String>,
     /// Null unless it has a score on every task of the run.
     pub figures: Option<RunFigures>,
 }
@@ -146,6 +149,13 @@ impl ListedRun {
             model: config.model.clone(),
             effort: config.effort.clone(),
             executable: config.executable_label(),
+            served_models: run
+                .cells
+                .iter()
+                .filter(|it| it.key.config == config.id)
+                .flat_map(Cell::served_models)
+                .cloned()
+                .collect(),
             figures: reports.iter().find(|report| report.id == config.id).and_then(RunFigures::of),
         });
         let listed = Self {
@@ -159,10 +169,11 @@ impl ListedRun {
             source: run.source.as_ref().map(|source| source.run.clone()),
             repeats: plan.repeats,
             adaptive: Origin::of(run).adaptive,
+            is_open_ended: plan.until_decided.is_some(),
             is_shard: plan.shard.is_some(),
             is_withheld: run.is_withheld(),
             bank: run.bank.as_ref().map(Digested::digest),
-            planned_cells: plan.size(),
+            planned_cells: run.size(),
             scored_cells: run.count(CellStatus::Scored),
             invalid_cells: run.count(CellStatus::Invalid),
             disputed_cells: run
@@ -193,9 +204,10 @@ impl ListedRun {
             id: config.id.clone(),
             definition: None,
             agent: None,
-            model: None,
+            model: report.models.get(&config.id).cloned(),
             effort: None,
             executable: report.executables.get(&config.id).cloned(),
+            served_models: export.table.slots()[0].served_models.get(&config.id).cloned().unwrap_or_default(),
             figures: RunFigures::of(config),
         });
         let total = |count: fn(&ConfigReport) -> u64| report.configs.iter().map(count).sum::<u64>() as usize;
@@ -211,6 +223,7 @@ impl ListedRun {
             source: None,
             repeats: repeats.len() as u32,
             adaptive: report.adaptive,
+            is_open_ended: false,
             is_shard: false,
             is_withheld: false,
             bank: None,

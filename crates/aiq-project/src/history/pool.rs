@@ -121,6 +121,20 @@ impl<'a> Pool<'a> {
         Some(Self { lineages, tasks, leading, banked, definitions })
     }
 
+    /// Whether a configuration's results are of what `aiq.toml` says now, on the tasks and by the scorer of a new run.
+    pub fn is_current(&self, id: &ConfigId, present: &Present) -> bool {
+        let is_alike = present.tasks.as_ref().is_some_and(|tasks| tasks.corpus == self.tasks.corpus)
+            && self.leading.class != Class::Synthetic
+            && self.leading.adaptive.is_none()
+            && self.leading.method.task_scorer == Method::TASK_SCORER;
+        is_alike && self.definitions.get(id).is_none_or(|meant| present.definitions.get(id) == Some(meant))
+    }
+
+    /// Whether the project itself has run it, and not only imported its results.
+    pub fn has_run(&self, id: &ConfigId) -> bool {
+        self.leading.class != Class::Synthetic && self.definitions.contains_key(id)
+    }
+
     /// Whether a run's configuration is what its id means.
     pub fn includes(&self, config: &ListedConfig) -> bool {
         config.definition.is_none_or(|definition| self.definitions[&config.id] == definition)

@@ -31,13 +31,14 @@ pub struct History {
     pub bank_misfit: Option<String>,
     /// The configurations that `aiq.toml` no longer has.
     retired: Vec<ConfigId>,
+    /// Those whose results a new run would add to.
+    current: Vec<ConfigId>,
     /// Oldest first.
     pub runs: Vec<HistoryRun>,
     /// The newest of them, where the project's own come before imported ones.
     pub leading: RunId,
     /// What was left out, and why.
     pub notes: Vec<String>,
-    slots_per_year: f64,
 }
 
 const READ_AHEAD: usize = 8;
@@ -59,7 +60,7 @@ pub type HistoryOrNotes = Result<History, Vec<String>>;
 
 impl History {
     pub fn of(project: &Project, index: &RunIndex) -> Result<HistoryOrNotes> {
-        Self::of_some(project, index, &|_| true)
+        Self::of_some(project, index, &|_| true, IndexAccess::Update)
     }
 
     /// The history of only the runs that `admits` lets through.
@@ -67,10 +68,11 @@ impl History {
         project: &Project,
         index: &RunIndex,
         admits: &dyn Fn(&ListedRun) -> bool,
+        access: IndexAccess,
     ) -> Result<HistoryOrNotes> {
         let mut notes = index.faults();
         notes.extend(unmerged_shards(project, index));
-        let present = present(project, index, &mut notes);
+        let present = present(project, index, access, &mut notes);
         let Some(pool) = Pool::of(index, &present, admits, &mut notes) else { return Ok(Err(notes)) };
 
         let mut builder = TableBuilder::default();
@@ -110,23 +112,31 @@ impl History {
         let bank = fitted.ok().flatten();
         let is_retired =
             |id: &ConfigId| !project.configs.is_empty() && project.configs.iter().all(|spec| spec.id != *id);
-        let retired = table.configs().iter().filter(|id| is_retired(id)).cloned().collect();
+        let retired: Vec<_> = table.configs().iter().filter(|id| is_retired(id)).cloned().collect();
+        retired.iter().for_each(|id| table.facts_mut(id).is_retired = pool.has_run(id));
+        for (id, run) in project.state.accepted()? {
+            table.facts_mut(&id).accepted_until = Some(run.to_string());
+        }
+        table.slots_per_year = Some(project.slots_per_year());
+        let current = table.configs().iter().filter(|id| pool.is_current(id, &present)).cloned().collect();
         let leading = pool.leading.id.clone();
-        Ok(Ok(Self {
-            table,
-            bank,
-            bank_misfit,
-            retired,
-            runs,
-            leading,
-            notes,
-            slots_per_year: project.slots_per_year(),
-        }))
+        Ok(Ok(Self { table, bank, bank_misfit, retired, current, runs, leading, notes }))
     }
 
     /// One false alarm a year, at the project's schedule.
     pub fn drift(&self) -> Result<Drift> {
-        self.table.drift(&DriftSettings { slots_per_year: self.slots_per_year, ..DriftSettings::default() })
+        self.table.drift(&DriftSettings::usual_for(&self.table))
+    }
+
+    /// The part that a new run would add to, if there is any.
+    pub fn into_current(self) -> Option<Table> {
+        let others =
+            Vec::from_iter(self.table.configs().iter().filter(|id| !self.current.contains(id)).cloned());
+        match (self.current.is_empty(), others.is_empty()) {
+            (true, _) => None,
+            (_, true) => Some(self.table),
+            _ => Some(self.table.without(&others).into_owned()),
+        }
     }
 
     /// A configuration that can no longer be run, and lacks a score, would keep every bank from passing its gates.
@@ -144,11 +154,11 @@ impl History {
     }
 }
 
-fn present(project: &Project, index: &RunIndex, notes: &mut Vec<String>) -> Present {
+fn present(project: &Project, index: &RunIndex, access: IndexAccess, notes: &mut Vec<String>) -> Present {
     if index.runs.is_empty() {
         return Present::default();
     }
-    let tasks = TaskSet::of_project(project, IndexAccess::Update).and_then(|loaded| {
+    let tasks = TaskSet::of_project(project, access).and_then(|loaded| {
         let unread = |error| format!("{UNREAD_CORPUS}: {error:#}");
         loaded.map_err(|error| notes.push(unread(error))).ok()
     });
@@ -169,6 +179,11 @@ fn add_lineage(
         for config in member.run.listed.configs.iter().filter(|config| pool.includes(config)) {
             builder.config(config.id.as_str());
             config.executable.iter().for_each(|label| builder.executable(slot, config.id.as_str(), label));
+            config.model.iter().for_each(|model| builder.model(config.id.as_str(), model));
+            config
+                .served_models
+                .iter()
+                .for_each(|model| builder.served_model(slot, config.id.as_str(), model));
             configs.extend((!configs.contains(&config.id)).then(|| config.id.clone()));
         }
         // An adaptive run's tasks belong to its table even where it chose none of them.
@@ -184,6 +199,9 @@ fn add_lineage(
     let widest = &lineage.counted().min_by_key(width).filter(|_| !configs.is_empty())?.run.listed;
     builder.time(slot, widest.started_at);
     builder.place(slot, place);
+    if lineage.members.iter().any(|member| member.run.listed.is_open_ended) {
+        builder.open_ended(slot);
+    }
 
     let takes_all =
         lineage.counted().all(|member| member.run.listed.configs.iter().all(|it| pool.includes(it)));

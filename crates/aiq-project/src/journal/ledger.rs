@@ -26,7 +26,8 @@ impl Ledger {
         let untested = tested.clone().collect();
         let preflights =
             tested.map(|config| Preflight { config, refusal: None, attempts: Vec::new() }).collect();
-        let cells: Vec<Cell> = plan.cells().take_while(|_| plan.adaptive.is_none()).map(Cell::new).collect();
+        let cells: Vec<Cell> =
+            plan.cells().take_while(|_| !plan.chooses_as_it_goes()).map(Cell::new).collect();
         let positions = cells.iter().map(|cell| cell.key.clone()).zip(0..).collect();
         let run = Run {
             version,
@@ -45,6 +46,7 @@ impl Ledger {
             shards: Vec::new(),
             questions,
             source: None,
+            awaited: Vec::new(),
         };
         Self {
             run,
@@ -104,10 +106,10 @@ impl Ledger {
                 self.run.bank = bank;
                 self.interrupt();
             }
-            Record::Chosen(key) => {
-                self.positions.insert(key.clone(), self.run.cells.len());
-                self.run.cells.push(Cell::new(key));
-                self.settle(self.run.cells.len() - 1);
+            Record::Chosen(key) => self.add_cell(key),
+            Record::Steered { key, awaited } => {
+                self.run.awaited.push(awaited);
+                self.add_cell(key);
             }
             Record::Started { job, at } => {
                 self.attempts_mut(&job)?.push(Attempt::interrupted(at));
@@ -133,6 +135,12 @@ impl Ledger {
             }
         }
         Ok(())
+    }
+
+    fn add_cell(&mut self, key: CellKey) {
+        self.positions.insert(key.clone(), self.run.cells.len());
+        self.run.cells.push(Cell::new(key));
+        self.settle(self.run.cells.len() - 1);
     }
 
     fn interrupt(&mut self) {

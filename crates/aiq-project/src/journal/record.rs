@@ -64,6 +64,11 @@ pub enum Record {
     },
     /// An adaptive run picked its next cell.
     Chosen(CellKey),
+    /// A run that goes on until decided picked its next cell, while those at these positions had no result.
+    Steered {
+        key: CellKey,
+        awaited: Vec<u32>,
+    },
     /// Written before the agent starts.
     Started {
         job: Job,

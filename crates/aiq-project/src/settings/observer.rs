@@ -13,8 +13,12 @@ use super::select::select;
 use crate::error::ProjectError;
 
 pub const MAX_TRIALS: u32 = 100;
-const MEASURES: [(&str, Measure); 3] =
-    [("score", Measure::Score), ("tokens", Measure::Tokens), ("time", Measure::Time)];
+const MEASURES: [(&str, Measure); 4] = [
+    ("score", Measure::Score),
+    ("tokens", Measure::Tokens),
+    ("time", Measure::Time),
+    ("invalid", Measure::Invalid),
+];
 
 #[derive(Clone, Debug)]
 pub struct SpeedSettings {

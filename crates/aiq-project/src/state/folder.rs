@@ -1,10 +1,11 @@
 //! The `.aiq/` folder beside `aiq.toml`. Every path in it is named here or in [`RunFolder`].
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use aiq_evidence::{Artifacts, Digest, RunId, SlotId};
+use aiq_evidence::{Artifacts, ConfigId, Digest, RunId, SlotId, json};
 use aiq_files::{FileResult, durable};
 use miette::Result;
 
@@ -106,6 +107,23 @@ impl StateFolder {
         durable::write(&file, b"").at(&file)
     }
 
+    /// For each configuration whose alarms have been accepted, the newest run at the time.
+    pub fn accepted(&self) -> Result<BTreeMap<ConfigId, RunId>> {
+        let file = self.accepted_file();
+        match fs_err::read(&file) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(BTreeMap::new()),
+            bytes => serde_json::from_slice(&bytes.or_report()?).map_err(std::io::Error::from).at(&file),
+        }
+    }
+
+    pub fn accept(&self, configs: &[ConfigId], until: &RunId) -> Result<()> {
+        self.create()?;
+        let _lock = self.lock_runs()?;
+        let mut accepted = self.accepted()?;
+        accepted.extend(configs.iter().map(|config| (config.clone(), until.clone())));
+        durable::write(&self.accepted_file(), json::pretty(&accepted).as_bytes()).at(self.accepted_file())
+    }
+
     pub fn imported_folder(&self) -> PathBuf {
         self.path.join("imported")
     }
@@ -188,6 +206,10 @@ impl StateFolder {
 
     pub fn demo_folder(&self) -> PathBuf {
         self.path.join("demo")
+    }
+
+    fn accepted_file(&self) -> PathBuf {
+        self.path.join("accepted.json")
     }
 
     fn order_file(&self) -> PathBuf {

@@ -8,6 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use aiq_evidence::{Attempt, AttemptOutcome, CellKey, CellStatus, ConfigId, Pause, TaskId};
+use aiq_measure::Steering;
 use aiq_project::clock;
 use aiq_project::journal::{Job, Record};
 use miette::{Report, Result};
@@ -87,6 +88,7 @@ impl<'a> Dispatcher<'a> {
         for config in &plan.configs {
             (1..=plan.repeats).try_for_each(|repeat| self.choose(&config.id, repeat))?;
         }
+        self.steer()?;
         let (reports, inbox) = mpsc::channel();
         thread::scope(|threads| {
             loop {
@@ -163,6 +165,7 @@ impl<'a> Dispatcher<'a> {
                 (self.observe)(RunEvent::Preflighted { config, refusal: ledger.run().refusal(config) });
                 drop(ledger);
                 (1..=self.worker.planned.plan.repeats).try_for_each(|repeat| self.choose(config, repeat))?;
+                self.steer()?;
             }
             Job::Cell(key) => {
                 // A copy, so that a slow terminal never keeps workers from the journal.
@@ -178,6 +181,7 @@ impl<'a> Dispatcher<'a> {
                     self.progress.settle(&cell);
                     (self.observe)(RunEvent::Settled(&cell));
                     self.choose(&key.config, key.repeat)?;
+                    self.steer()?;
                 }
             }
         }
@@ -232,13 +236,37 @@ impl<'a> Dispatcher<'a> {
         while let Some(task) = next() {
             let key = CellKey { config: config.clone(), task, repeat };
             journal.append(Record::Chosen(key.clone()))?;
-            if journal.ledger().cell(&key).status != CellStatus::Pending {
-                self.progress.unscored += 1;
-            } else if !self.unbuyable.contains(&key.task) {
-                self.queue.push(Job::Cell(key));
-            }
+            self.enqueue(key);
         }
         Ok(())
+    }
+
+    /// In a run that goes on until decided, picks cells until every job has one. It does so even when nothing more can be
+    /// bought, since the pending cells are what marks the run as unfinished.
+    fn steer(&mut self) -> Result<()> {
+        let journal = self.worker.journal;
+        loop {
+            let ledger = journal.ledger();
+            let Some(steering) = Steering::of(ledger.run()) else { return Ok(()) };
+            let cells = &ledger.run().cells;
+            let awaited = (0..).zip(cells).filter(|(_, cell)| cell.status == CellStatus::Pending);
+            let (taken, awaited) = (cells.len(), Vec::from_iter(awaited.map(|(position, _)| position)));
+            drop(ledger);
+            let has_room = awaited.len() < self.options.jobs as usize;
+            let Some(key) = has_room.then(|| steering.next(taken, &awaited)).flatten() else { return Ok(()) };
+            journal.append(Record::Steered { key: key.clone(), awaited })?;
+            self.progress.total += 1;
+            self.enqueue(key);
+        }
+    }
+
+    /// A cell that has just been chosen is settled already if its configuration is unsupported.
+    fn enqueue(&mut self, key: CellKey) {
+        if self.worker.journal.ledger().cell(&key).status != CellStatus::Pending {
+            self.progress.unscored += 1;
+        } else if !self.unbuyable.contains(&key.task) {
+            self.queue.push(Job::Cell(key));
+        }
     }
 
     fn holds(self) -> Vec<HoldReason> {

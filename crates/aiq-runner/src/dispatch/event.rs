@@ -90,7 +90,9 @@ impl fmt::Display for HoldReason {
 /// The whole run so far, earlier invocations included.
 #[derive(Clone, Debug)]
 pub struct Progress {
+    /// In a run that goes on until decided, the cells chosen so far.
     pub total: usize,
+    pub is_open_ended: bool,
     pub scored: usize,
     /// Invalid, missing and unsupported cells.
     pub unscored: usize,
@@ -104,10 +106,20 @@ pub struct Progress {
 
 impl Progress {
     pub(super) fn of(run: &Run) -> Self {
-        let total = run.plan.size();
+        let total = run.size();
         let began = Instant::now();
-        let mut progress =
-            Self { total, scored: 0, unscored: 0, at_work: 0, tokens: None, cost: None, began, worked: 0 };
+        let is_open_ended = run.plan.until_decided.is_some();
+        let mut progress = Self {
+            total,
+            is_open_ended,
+            scored: 0,
+            unscored: 0,
+            at_work: 0,
+            tokens: None,
+            cost: None,
+            began,
+            worked: 0,
+        };
         progress.recount(run);
         run.attempts().for_each(|(_, attempt)| progress.spend(attempt));
         progress
@@ -120,7 +132,8 @@ impl Progress {
     /// At the pace of this invocation.
     pub fn time_left(&self) -> Option<Duration> {
         let left = self.total.saturating_sub(self.done());
-        (self.worked > 0).then(|| self.began.elapsed().mul_f64(left as f64 / self.worked as f64))
+        (self.worked > 0 && !self.is_open_ended)
+            .then(|| self.began.elapsed().mul_f64(left as f64 / self.worked as f64))
     }
 
     pub(super) fn recount(&mut self, run: &Run) {

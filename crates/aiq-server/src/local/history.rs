@@ -3,7 +3,7 @@
 use aiq_evidence::official::RefusalCode;
 use aiq_evidence::{ConfigId, Method, RunId, Time};
 use aiq_gateway::ConfigResult;
-use aiq_measure::{Calibration, Comparison, ConfigReport, Standings, bank_caution};
+use aiq_measure::{Calibration, Comparison, ConfigReport, DEFAULT_MARGIN, Standings, bank_caution};
 use aiq_project::history::{History, ListedConfig};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -70,7 +70,7 @@ pub async fn scores(local: &LocalRuns) -> Result<HistoryScores> {
         };
         Ok(HistoryScores {
             extent: Some(extent),
-            standings: Some(Standings::of(&reports)),
+            standings: Some(Standings::of(&reports, history.table.recommend(DEFAULT_MARGIN))),
             configs: reports.into_iter().map(|report| described(snapshot, history, report)).collect(),
             notes: history
                 .notes

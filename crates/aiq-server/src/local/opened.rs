@@ -1,7 +1,7 @@
 //! One run's results, read from its package or its imported file.
 
 use aiq_gateway::Results;
-use aiq_measure::{ExportedRun, Origin, Table, TableBuilder};
+use aiq_measure::{DEFAULT_MARGIN, ExportedRun, Origin, Table, TableBuilder};
 use aiq_project::RunReader;
 use aiq_project::history::ListedRun;
 
@@ -23,7 +23,8 @@ impl OpenedRun {
             let mut files = reader.state.imported_files().into_iter();
             let (_, file) = listed(files.find(|(id, _)| id.as_ref() == Some(&run.id)))?;
             let export = ExportedRun::read(run.id.clone(), &file)?;
-            return Ok(Self { results: Some(Results::of_report(export.report(), &[])), table: export.table });
+            let results = Results::of_report(export.report(), export.table.recommend(DEFAULT_MARGIN), &[]);
+            return Ok(Self { results: Some(results), table: export.table });
         }
         let run = reader.read_trusted(&reader.state.run_folder(&run.id))?.run;
         Ok(Self { table: Table::of_run(&run), results: Some(Results::of_run(run)) })

@@ -47,7 +47,10 @@ impl Progress {
         let done = run.cells.iter().filter(|cell| cell.status != CellStatus::Pending);
         let config = |id: &ConfigId| ConfigProgress {
             id: id.clone(),
-            cells: plan.size() / plan.configs.len(),
+            cells: match plan.adaptive {
+                Some(_) => plan.size() / plan.configs.len(),
+                None => run.cells.iter().filter(|cell| cell.key.config == *id).count(),
+            },
             done: done.clone().filter(|cell| cell.key.config == *id).count(),
         };
         Self {
@@ -55,7 +58,7 @@ impl Progress {
             class: plan.class,
             started_at: run.started_at,
             running: *is_running,
-            cells: plan.size(),
+            cells: run.size(),
             done: done.clone().count(),
             unscored: done.clone().count() - run.count(CellStatus::Scored),
             configs: plan.configs.iter().map(|it| config(&it.id)).collect(),

@@ -80,6 +80,8 @@ impl Maker {
             slot: Some(slot),
             shard: None,
             only_cells: None,
+            focus: None,
+            until_decided: None,
         };
         let width = plan.configs.len();
         let cell = |(number, key): (usize, CellKey)| {
@@ -108,6 +110,7 @@ impl Maker {
             shards: Vec::new(),
             questions: self.corpus.tasks().iter().map(|task| (task.id.clone(), task.question)).collect(),
             source: None,
+            awaited: Vec::new(),
         };
         run.aggregates = aiq_measure::aggregates(&run);
         run

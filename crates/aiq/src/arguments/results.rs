@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use aiq_evidence::{Bank, ConfigId, Digested};
+use aiq_evidence::{Bank, ConfigId, Digested, RunId};
 use aiq_measure::{Table, results};
 use aiq_project::history::History;
 use aiq_project::{Project, package_at};
@@ -35,6 +35,8 @@ pub struct ChosenResults {
     pub bank: Option<Digested<Bank>>,
     /// Why the history has none any more.
     pub bank_misfit: Option<String>,
+    /// The newest run, if these are the project's history.
+    pub newest: Option<RunId>,
     /// The configurations that a calibration leaves out.
     pub retired: Vec<ConfigId>,
     /// What was left out. Each is also printed on standard error.
@@ -46,11 +48,13 @@ impl ResultsChoice {
         let project = self.project.open()?;
         let mut bank_misfit = None;
         let mut retired = Vec::new();
+        let mut newest = None;
         let (table, bank, notes) = match named {
             None => match History::of(&project, &read_index(&project)?)? {
                 Ok(history) => {
                     retired = history.left_out_of_calibration();
                     bank_misfit = history.bank_misfit;
+                    newest = history.runs.last().map(|run| run.origin.clone());
                     (history.table, history.bank, history.notes)
                 }
                 Err(notes) => {
@@ -73,7 +77,7 @@ impl ResultsChoice {
             }
         };
         print_notes(&notes);
-        Ok(ChosenResults { project, table, bank, bank_misfit, retired, notes })
+        Ok(ChosenResults { project, table, bank, bank_misfit, newest, retired, notes })
     }
 
     fn read_outside(&self, path: &Path) -> Result<results::Results> {

@@ -23,6 +23,9 @@ pub struct CellChoice {
     /// Take each cell N times
     #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..))]
     repeat: u32,
+    /// Give each configuration N cells, on the tasks where its history says that a change would show most
+    #[arg(long, value_name = "N", conflicts_with = "repeat", value_parser = value_parser!(u32).range(1..))]
+    focus: Option<u32>,
 }
 
 #[derive(Args, Default)]
@@ -65,7 +68,7 @@ fn dollars(text: &str) -> Result<f64, &'static str> {
 impl CellChoice {
     pub fn selection(&self, class: Class) -> Selection {
         let request = RunRequest { only: self.only.clone(), tasks: self.task.clone(), fill: false };
-        Selection { request, repeats: self.repeat, ..Selection::everything(class) }
+        Selection { request, repeats: self.repeat, focus: self.focus, ..Selection::everything(class) }
     }
 
     pub fn wake_options(&self, class: Class, limits: WorkLimits, replay: bool) -> WakeOptions {
@@ -74,6 +77,7 @@ impl CellChoice {
             configs: self.only.clone(),
             tasks: self.task.clone(),
             repeats: self.repeat,
+            focus: self.focus,
             limits,
             replay,
         }

@@ -5,9 +5,9 @@ use aiq_measure::{Comparison, ComparisonOutcome, Side};
 use miette::Result;
 use serde::Serialize;
 
-use crate::arguments::{RESULTS_HELP, ResultsChoice};
+use crate::arguments::{RESULTS_HELP, ResultsChoice, margin};
 use crate::error::UsageError;
-use crate::terminal::output::{ExitStatus, Output, printable, table};
+use crate::terminal::output::{ExitStatus, Output, note, printable, table};
 use crate::terminal::tables::{UNKNOWN, cost, count, duration, p_value};
 
 const SHOWN_TASKS: usize = 20;
@@ -24,6 +24,15 @@ pub struct Command {
     /// Exit 1 if A is worse than B beyond chance, or if either has cells without a score
     #[arg(long)]
     fail_on_worse: bool,
+    /// Exit 1 if the results cannot tell A from B
+    #[arg(long)]
+    fail_on_undecided: bool,
+    /// With --fail-on-undecided: pass all the same if A is shown to lie no more than so many points below B
+    #[arg(long, value_name = "POINTS", requires = "fail_on_undecided", value_parser = margin)]
+    margin: Option<f64>,
+    /// Exit 1 if a task costs A this many percent more than it costs B, or if that is unknown
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    fail_on_cost_growth: Option<f64>,
     #[command(flatten)]
     source: ResultsChoice,
 }
@@ -32,6 +41,8 @@ pub struct Command {
 struct Compared {
     #[serde(flatten)]
     comparison: Comparison,
+    /// Why the command exits 1.
+    failures: Vec<String>,
     synthetic: bool,
     notes: Vec<String>,
 }
@@ -45,16 +56,41 @@ impl Command {
             Some(date) => source.table.compare_across(&a, date)?,
             None => source.table.compare(&a, &b)?,
         };
-        // A task that was added since the date has no past, which is no gap in the results.
-        let is_paired = comparison.unpaired_tasks.is_empty() || self.split.is_some();
-        let is_whole = comparison.a.unscored + comparison.b.unscored == 0 && is_paired;
-        let fails = self.fail_on_worse && (comparison.outcome == ComparisonOutcome::BBetter || !is_whole);
-        output.print(&Compared { comparison, synthetic, notes: source.notes }, |compared| {
+        let compared =
+            Compared { failures: self.failures(&comparison), comparison, synthetic, notes: source.notes };
+        output.print(&compared, |compared| {
             let simulated = if compared.synthetic { "These agents are simulated.\n" } else { "" };
             let comparison = &compared.comparison;
             [printable(&summary(comparison)) + simulated, sides(comparison), tasks(comparison)].join("\n")
         });
-        Ok(if fails { ExitStatus::Negative } else { ExitStatus::Done })
+        compared.failures.iter().for_each(|failure| note(&printable(&format!("failed: {failure}"))));
+        Ok(if compared.failures.is_empty() { ExitStatus::Done } else { ExitStatus::Negative })
+    }
+
+    fn failures(&self, comparison: &Comparison) -> Vec<String> {
+        let Comparison { outcome, a, b, low, with_lost_cells, cost_growth, .. } = comparison;
+        // A task that was added since the date has no past, which is no gap in the results.
+        let is_paired = comparison.unpaired_tasks.is_empty() || self.split.is_some();
+        let is_whole = a.unscored + b.unscored == 0 && is_paired;
+        let lowest = low + with_lost_cells.map_or(0.0, |ends| (ends.low - comparison.difference).min(0.0));
+        let is_close = is_paired && self.margin.is_some_and(|margin| lowest >= -margin);
+        let is_undecided = *outcome == ComparisonOutcome::Undecided && !is_close;
+        let (a, b) = (&a.id, &b.id);
+        let dearer = self.fail_on_cost_growth.and_then(|limit| match *cost_growth {
+            Some(growth) if growth <= limit => None,
+            Some(growth) => {
+                Some(format!("a task costs {a} {growth:.0}% more than {b}, and the limit is {limit}%"))
+            }
+            None => Some(format!("the growth of cost is unknown, since {a} or {b} has no cost")),
+        });
+        let failures = [
+            (self.fail_on_worse && *outcome == ComparisonOutcome::BBetter)
+                .then(|| format!("{a} is worse than {b}")),
+            (self.fail_on_worse && !is_whole).then(|| "some cells have no score".into()),
+            (self.fail_on_undecided && is_undecided).then(|| format!("the results cannot tell {a} from {b}")),
+            dearer,
+        ];
+        failures.into_iter().flatten().collect()
     }
 
     /// The results, if any are named, and the ids of A and B.
@@ -72,6 +108,13 @@ impl Command {
             _ => Err(UsageError::NoPair),
         }
     }
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim_end_matches('%').parse().ok();
+    percent
+        .filter(|percent: &f64| percent.is_finite() && *percent >= 0.0)
+        .ok_or("give a percentage, such as 25")
 }
 
 fn summary(comparison: &Comparison) -> String {
@@ -109,6 +152,12 @@ fn summary(comparison: &Comparison) -> String {
             None => "There is no gap to settle. Four times the repeats would halve the interval.".into(),
         });
     }
+    lines.extend(comparison.caution.clone());
+    lines.extend(
+        comparison
+            .cost_growth
+            .map(|growth| format!("Cost per task: {growth:+.0}% for {} against {}.", a.id, b.id)),
+    );
     if !comparison.unpaired_tasks.is_empty() {
         let tasks = counted(comparison.unpaired_tasks.len(), "task");
         let names = some_of(&comparison.unpaired_tasks);

@@ -75,7 +75,7 @@ impl Demo {
             sandbox,
             &WorkChoice::default().options(project)?,
             Replay::Do,
-            |_| {},
+            aiq_measure::DEFAULT_MARGIN,
             output,
         )?;
         if report.report.package.is_some() {

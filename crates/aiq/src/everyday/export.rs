@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use aiq_evidence::json;
 use aiq_files::{FileResult, counted};
+use aiq_measure::Table;
 use aiq_project::StoredRun;
 use aiq_tasks::Corpus;
 use clap::{Args, ValueEnum};
@@ -42,7 +43,7 @@ enum Format {
     Atif,
     /// A test case for each cell
     Junit,
-    /// The leaderboard, for a pull request or a job's summary
+    /// The recommendation, leaderboard and comparison, for a pull request or a job's summary
     #[value(alias = "md")]
     Markdown,
     /// The signed package, for `aiq verify`
@@ -110,7 +111,12 @@ impl Export {
         match self.format {
             Format::Csv => aiq_measure::results::to_csv(&report.report),
             Format::Junit => aiq_export::junit(&report.report),
-            Format::Markdown => markdown::summary(&report.report, stored.warning().as_deref()),
+            Format::Markdown => markdown::summary(
+                &report.report,
+                &report.recommendation,
+                &Table::of_run(&stored.run),
+                stored.warning().as_deref(),
+            ),
             _ => json::pretty(&report),
         }
     }

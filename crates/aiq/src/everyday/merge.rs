@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use aiq_evidence::{Role, Trust};
+use aiq_measure::DEFAULT_MARGIN;
 use aiq_runner::{ShardPackage, ShardSet};
 use aiq_tasks::Corpus;
 use clap::Args;
@@ -38,12 +39,18 @@ impl Merge {
             trust.runners.extend(Trust::load(file)?.runners);
         }
         let sandbox = &project.sandbox(corpus)?;
-        let delivery = Delivery { project, corpus, sandbox, replay: Replay::unless(self.no_verify) };
-        join(&delivery, &self.shards, &trust, output)
+        let delivery = Delivery {
+            project,
+            corpus,
+            sandbox,
+            replay: Replay::unless(self.no_verify),
+            margin: DEFAULT_MARGIN,
+        };
+        Ok(join(&delivery, &self.shards, &trust, output)?.exit_status())
     }
 }
 
-pub fn join(delivery: &Delivery, shards: &[PathBuf], trust: &Trust, output: Output) -> Result<ExitStatus> {
+pub fn join(delivery: &Delivery, shards: &[PathBuf], trust: &Trust, output: Output) -> Result<RunReport> {
     let Delivery { project, sandbox, .. } = *delivery;
     let mut parts = Vec::new();
     let mut unpacked = Vec::new();
@@ -60,7 +67,9 @@ pub fn join(delivery: &Delivery, shards: &[PathBuf], trust: &Trust, output: Outp
         Some(permit) => aiq_official::merge(project, &shards, permit)?,
         None => shards.merge(project, &project.state.keys().private(Role::Runner)?)?,
     };
-    let report = delivery.complete(outcome)?;
+    let plan = outcome.run.plan.clone();
+    let mut report = delivery.complete(outcome)?;
+    report.consult_history(project, &plan, false, delivery.margin);
     output.print(&report, RunReport::render);
-    Ok(report.exit_status())
+    Ok(report)
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use aiq_evidence::{RunId, TaskId};
 use aiq_files::{counted, some_of};
+use aiq_measure::DEFAULT_MARGIN;
 use aiq_project::Project;
 use aiq_project::history::{RunIndex, StoredAnswers, TaskSet};
 use aiq_tasks::Corpus;
@@ -81,7 +82,13 @@ impl Regrade {
         if !due.is_empty() {
             let sandbox = &project
                 .sandbox_concealing(originals.iter().chain([corpus]).flat_map(Corpus::folders).collect())?;
-            let delivery = Delivery { project, corpus, sandbox, replay: Replay::unless(self.no_verify) };
+            let delivery = Delivery {
+                project,
+                corpus,
+                sandbox,
+                replay: Replay::unless(self.no_verify),
+                margin: DEFAULT_MARGIN,
+            };
             for answers in due {
                 match RegradedRun::make(answers, &delivery) {
                     Ok(run) => report.regraded.push(run),

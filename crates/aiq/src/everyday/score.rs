@@ -3,13 +3,14 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use aiq_evidence::{ConfigId, TaskId};
-use aiq_measure::{ConfigReport, bank_caution, load_bank};
+use aiq_measure::{ConfigReport, Recommendation, bank_caution, load_bank};
 use miette::Result;
 use serde::Serialize;
 
-use crate::arguments::{RESULTS_HELP, ResultsChoice};
+use crate::arguments::{DecisionChoice, RESULTS_HELP, ResultsChoice};
 use crate::error::UsageError;
 use crate::terminal::output::{ExitStatus, Output, note, printable};
+use crate::terminal::recommendation;
 use crate::terminal::tables::leaderboard;
 
 #[derive(clap::Args)]
@@ -23,12 +24,15 @@ pub struct Command {
     #[arg(long, value_name = "N")]
     adaptive: Option<NonZeroUsize>,
     #[command(flatten)]
+    decision: DecisionChoice,
+    #[command(flatten)]
     source: ResultsChoice,
 }
 
 #[derive(Serialize)]
 struct Scores {
     configs: Vec<ConfigReport>,
+    recommendation: Recommendation,
     /// With `--adaptive`, each configuration's tasks in the order they were chosen.
     chosen: Option<BTreeMap<ConfigId, Vec<TaskId>>>,
     synthetic: bool,
@@ -54,11 +58,19 @@ impl Command {
             note(&format!("note: {}", printable(&text)));
             notes.push(text);
         }
-        output.print(&Scores { configs, chosen, synthetic: table.origin.synthetic, notes }, |scores| {
-            let simulated =
-                if scores.synthetic { "These agents are simulated, so they have no AIQ.\n" } else { "" };
-            leaderboard(&scores.configs) + simulated
-        });
-        Ok(ExitStatus::Done)
+        let recommendation = table.recommend(self.decision.margin);
+        let status = self.decision.exit_status(ExitStatus::Done, Some(&recommendation));
+        output.print(
+            &Scores { configs, recommendation, chosen, synthetic: table.origin.synthetic, notes },
+            |scores| {
+                let simulated =
+                    if scores.synthetic { "These agents are simulated, so they have no AIQ.\n" } else { "" };
+                leaderboard(&scores.configs)
+                    + simulated
+                    + "\n"
+                    + &recommendation::text(&scores.recommendation)
+            },
+        );
+        Ok(status)
     }
 }

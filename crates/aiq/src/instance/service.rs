@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use aiq_files::{FileResult, durable};
 use aiq_observer::service::{self, Service, ServiceRole};
-use clap::{Args, ValueEnum};
+use aiq_runner::PlanError;
+use clap::{Args, ValueEnum, value_parser};
 use miette::Result;
 use serde_json::json;
 
@@ -30,6 +31,9 @@ pub struct Command {
     /// The class of the observer's runs [default: official with a reference, or else practice]
     #[arg(long, ignore_case = true)]
     class: Option<ClassChoice>,
+    /// Give each configuration N cells a slot, on the tasks where a change would show most
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    focus: Option<u32>,
     #[command(flatten)]
     project: ProjectChoice,
 }
@@ -50,8 +54,12 @@ impl Command {
     pub fn execute(self, output: Output) -> Result<ExitStatus> {
         let project = self.project.open()?;
         project.require_file()?;
+        let class = self.class.map_or(project.scheduled_class(), Into::into);
         let role = match self.role {
-            Role::Observer => ServiceRole::Observer(self.class.map_or(project.scheduled_class(), Into::into)),
+            Role::Observer if class.is_strict() && self.focus.is_some() => {
+                return Err(PlanError::PartialMatrix(class).into());
+            }
+            Role::Observer => ServiceRole::Observer(class, self.focus),
             Role::Publisher => ServiceRole::Publisher,
         };
         let is_system = self.user.is_some();

@@ -30,6 +30,8 @@ pub struct Delivery<'a> {
     pub corpus: &'a Corpus,
     pub sandbox: &'a Sandbox,
     pub replay: Replay,
+    /// That of the recommendation, in points.
+    pub margin: f64,
 }
 
 impl Delivery<'_> {
@@ -37,7 +39,7 @@ impl Delivery<'_> {
     pub fn complete(&self, outcome: RunOutcome) -> Result<RunReport> {
         let project = self.project;
         let run = &outcome.run;
-        let mut report = RunReport::of(run, outcome.package.clone(), outcome.holds);
+        let mut report = RunReport::with_margin(run, outcome.package.clone(), outcome.holds, self.margin);
         let Some(package) = &outcome.package else { return Ok(report) };
         let signed =
             |failure: &str| format!("the run is signed at {}, and could not be {failure}", package.display());
@@ -48,7 +50,7 @@ impl Delivery<'_> {
             if !verification.disputed().is_empty() {
                 let mut undisputed = run.clone();
                 undisputed.withdraw(verification.disputed());
-                report = RunReport::of(&undisputed, Some(package.clone()), Vec::new());
+                report = RunReport::with_margin(&undisputed, Some(package.clone()), Vec::new(), self.margin);
             }
             report.verification = Some(verification);
         }
@@ -68,13 +70,13 @@ impl Delivery<'_> {
     }
 }
 
-/// Works on a run, delivers it, and prints its report once `amend` has seen it.
+/// Works on a run, delivers it, and prints its report. The margin is that of its recommendation.
 pub fn carry_out(
     launch: &Launch,
     sandbox: Sandbox,
     options: &RunOptions,
     replay: Replay,
-    amend: impl FnOnce(&mut RunReport),
+    margin: f64,
     output: Output,
 ) -> Result<RunReport> {
     let planned = &launch.planned;
@@ -84,9 +86,9 @@ pub fn carry_out(
     }
     let (run, outcome) = launch.work(&sandbox, options)?;
     let mut report =
-        Delivery { project, corpus: &planned.corpus, sandbox: &sandbox, replay }.complete(outcome)?;
+        Delivery { project, corpus: &planned.corpus, sandbox: &sandbox, replay, margin }.complete(outcome)?;
     drop(sandbox);
-    amend(&mut report);
+    report.consult_history(project, &planned.plan, planned.selection.request.fill, margin);
     output.print(&report, RunReport::render);
     run.steps().session().close()?;
     if report.report.package.is_some() && output == Output::Text {

@@ -86,7 +86,11 @@ impl Launch {
         let run = self.open(sandbox, Some(options))?;
         let session = run.steps().session();
         let verb = if session.is_resumed { "Resuming" } else { "Beginning" };
-        note(&format!("{verb} run {}: {}", session.folder.id, counted(self.planned.plan.size(), "cell")));
+        let size = match session.plan().until_decided {
+            Some(_) => "cells until it is decided".into(),
+            None => counted(self.planned.plan.size(), "cell"),
+        };
+        note(&format!("{verb} run {}: {size}", session.folder.id));
         if self.terms.is_none() && session.plan().method.task_scorer < aiq_evidence::Method::TASK_SCORER {
             note(
                 "warning: this run keeps the older task scorer with which it began; run aiq regrade afterwards",

@@ -6,3 +6,4 @@ pub mod regrading;
 pub mod replay;
 pub mod report;
 pub mod review;
+pub mod standing;

@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use aiq_evidence::wire::Submission;
 use aiq_evidence::{CellStatus, Run, SandboxMode, Shard, SourceRun, Time};
 use aiq_files::counted;
-use aiq_measure::{CellReport, ConfigReport, Report};
+use aiq_measure::{CellReport, ConfigReport, DEFAULT_MARGIN, Recommendation, Report};
 use aiq_project::StoredRun;
 use aiq_runner::HoldReason;
 use serde::Serialize;
 
 use crate::running::replay::Verification;
 use crate::terminal::output::{ExitStatus, printable};
-use crate::terminal::tables;
+use crate::terminal::{recommendation, tables};
 
 const MOST_REASONS: usize = 10;
 
@@ -26,9 +26,13 @@ pub struct RunReport {
     shard: Option<Shard>,
     /// Null unless the run bought nothing, and grades the answers of this other.
     source: Option<SourceRun>,
-    /// After `--fill`, the configurations over the whole history, which the run alone says little about.
+    /// After `--fill`, `--focus` or `--until-decided`, the configurations over the whole history, which the run alone says little about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub history: Option<Vec<ConfigReport>>,
+    pub recommendation: Recommendation,
+    /// How many runs that rests on, where it is of the whole history.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history_runs: Option<usize>,
     /// Null unless the package was replayed.
     pub verification: Option<Verification>,
     /// Null unless this command handed the package to a gateway.
@@ -41,6 +45,10 @@ pub struct RunReport {
 
 impl RunReport {
     pub fn of(run: &Run, package: Option<PathBuf>, holds: Vec<HoldReason>) -> Self {
+        Self::with_margin(run, package, holds, DEFAULT_MARGIN)
+    }
+
+    pub fn with_margin(run: &Run, package: Option<PathBuf>, holds: Vec<HoldReason>, margin: f64) -> Self {
         let retry_at = HoldReason::retry_at(&holds);
         Self {
             report: Report { package, ..Report::of(run) },
@@ -48,6 +56,8 @@ impl RunReport {
             shard: run.plan.shard,
             source: run.source.clone(),
             history: None,
+            recommendation: Recommendation::of_run(run, margin),
+            history_runs: None,
             verification: None,
             submission: None,
             holds,
@@ -115,8 +125,13 @@ impl RunReport {
             ),
             (None, None) => tables::leaderboard(configs),
         };
+        let advice = match (recommendation::text(&self.recommendation), self.history_runs) {
+            (text, _) if text.is_empty() || self.shard.is_some() => String::new(),
+            (text, Some(runs)) => format!("Over the history's {runs} runs:\n{text}\n"),
+            (text, None) => text + "\n",
+        };
         let rest = printable(&lines.join("\n"));
-        format!("Run {run} ({class}, sandbox {})\n\n{}\n\n{rest}", self.sandbox, table.trim_end())
+        format!("Run {run} ({class}, sandbox {})\n\n{}\n\n{advice}{rest}", self.sandbox, table.trim_end())
     }
 }
 

@@ -6,5 +6,6 @@ pub mod logging;
 pub mod markdown;
 pub mod output;
 pub mod progress;
+pub mod recommendation;
 pub mod story;
 pub mod tables;

@@ -69,7 +69,10 @@ fn outcome(cell: &Cell) -> String {
 
 fn totals(progress: &Progress) -> String {
     let parts = [
-        Some(format!("{}/{} cells", progress.done(), progress.total)),
+        Some(match progress.is_open_ended {
+            true => format!("{} cells so far", progress.done()),
+            false => format!("{}/{} cells", progress.done(), progress.total),
+        }),
         (progress.unscored > 0).then(|| format!("{} without a score", progress.unscored)),
         (progress.at_work > 0).then(|| format!("{} at work", progress.at_work)),
         progress

@@ -10,14 +10,18 @@ pub const UNKNOWN: &str = "-";
 
 type Column = (&'static str, fn(&ConfigReport) -> Option<String>);
 
+/// It is left out where it would repeat quality.
+const MEAN: &str = ">Mean score";
+
 /// A column in which nothing is known is left out.
-const COLUMNS: [Column; 14] = [
+const COLUMNS: [Column; 16] = [
     (">Rank", |line| Some(line.rank?.to_string())),
     ("Tied", |line| line.tied_ranks.filter(|[best, worst]| best < worst).map(|[a, b]| format!("{a}–{b}"))),
     ("Configuration", |line| Some(line.id.to_string())),
     (">AIQ", |line| Some(format!("{:.1}", whole(line)?.aiq?.score))),
     (">Wald 95%", |line| whole(line)?.aiq.map(|aiq| interval([aiq.low, aiq.high]))),
     (">Sandwich 95%", |line| whole(line)?.aiq.map(|aiq| interval([aiq.sandwich_low, aiq.sandwich_high]))),
+    (MEAN, |line| Some(format!("{:.1}", whole(line)?.mean?))),
     (">Quality", |line| {
         line.quality_range.map(interval).or_else(|| Some(format!("{:.1}", whole(line)?.quality?)))
     }),
@@ -30,6 +34,10 @@ const COLUMNS: [Column; 14] = [
     (">Time/task", |line| line.per_task.wall_ms.map(duration)),
     (">Tokens out/task", |line| line.per_task.output_tokens.map(count)),
     (">Cost/task", |line| line.per_task.cost_range_usd.map(cost)),
+    (">Cost/solved", |line| {
+        let solved = whole(line)?.per_task.strict_pass.filter(|pass| pass.rate > 0.0)?.rate;
+        Some(cost(line.per_task.cost_range_usd?.map(|usd| usd / solved)))
+    }),
 ];
 
 /// A figure over only the scored cells would flatter a configuration that loses its hard ones.
@@ -65,14 +73,45 @@ impl Leaderboard {
             let by_rank = a.rank.unwrap_or(usize::MAX).cmp(&b.rank.unwrap_or(usize::MAX));
             by_rank.then(if a.rank.is_none() { least(b).total_cmp(&least(a)) } else { by_rank })
         });
-        let columns: Vec<_> =
-            COLUMNS.iter().filter(|(_, field)| configs.iter().any(|c| field(c).is_some())).collect();
+        let is_shown = |(heading, field): &&Column| {
+            configs
+                .iter()
+                .any(|line| field(line).is_some() && (*heading != MEAN || differs_from_quality(line)))
+        };
+        let columns: Vec<_> = COLUMNS.iter().filter(is_shown).collect();
         let headings: Vec<_> = columns.iter().map(|(heading, _)| *heading).collect();
         let row =
             |line| columns.iter().map(|(_, field)| field(line).unwrap_or_else(|| UNKNOWN.into())).collect();
-        let notes = incomplete(&lines).into_iter().chain(notes(configs)).collect();
+        let notes = incomplete(&lines).into_iter().chain(reordered(&lines)).chain(notes(configs)).collect();
         Self { headings, rows: lines.iter().copied().map(row).collect(), notes }
     }
+}
+
+fn differs_from_quality(line: &ConfigReport) -> bool {
+    !line.adaptive
+        && line.mean.zip(line.quality).is_some_and(|(mean, quality)| (mean - quality).abs() >= 0.05)
+}
+
+/// The pair that quality puts most clearly the other way round. The lines are in order of rank.
+fn reordered(lines: &[&ConfigReport]) -> Option<String> {
+    let ranked = lines.iter().filter(|line| line.rank.is_some() && !line.adaptive);
+    let mut lowest: Option<(&ConfigReport, f64)> = None;
+    let mut widest = None;
+    for (line, quality) in ranked.filter_map(|line| Some((*line, line.quality?))) {
+        match lowest {
+            Some((above, least)) if least <= quality => {
+                if above.rank < line.rank && quality - least > widest.map_or(0.05, |(gap, _)| gap) {
+                    widest = Some((quality - least, [above, line]));
+                }
+            }
+            _ => lowest = Some((line, quality)),
+        }
+    }
+    let (_, [above, below]) = widest?;
+    Some(format!(
+        "Ranks go by mean score. Quality puts {} above {} only because it gives a small domain the weight of a large one.",
+        below.id, above.id
+    ))
 }
 
 fn incomplete(lines: &[&ConfigReport]) -> Vec<String> {
@@ -104,10 +143,6 @@ fn notes(configs: &[ConfigReport]) -> impl Iterator<Item = String> {
         (
             any(|line| line.tied_ranks.is_some_and(|[best, worst]| best < worst)),
             "Tied: the ranks that these results cannot rule out. More repeats narrow them.",
-        ),
-        (
-            any(|line| line.rank.is_some() && line.tied_ranks.is_none()),
-            "There are too many configurations to test for ties; `aiq compare` tests any two.",
         ),
         (
             any(|line| line.adaptive),

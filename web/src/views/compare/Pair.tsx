@@ -18,17 +18,17 @@ import { byRank } from "../headline";
 
 const DIFFERING = "Tasks that differ";
 
-/** At first it sets the leader against the cheapest of the best, or else the runner-up. */
+/** At first it sets the leader against the recommended configuration, or else the runner-up. */
 export function Pair({ scores: { run, configs, standings } }: { scores: Scores }): ReactNode {
   const { source, newest } = useScope();
   const ids = byRank(configs).map((config) => config.id);
   const a = useChoice("a", ids, ids[0] ?? "");
-  const b = useChoice("b", ids, [standings?.cost.least, ...ids].find((id) => id && id !== a) ?? a);
+  const b = useChoice("b", ids, [standings?.recommendation?.config, ...ids].find((id) => id && id !== a) ?? a);
   const position = (id: string): number => configs.findIndex((config) => config.id === id);
   return (
     <Panel
       title="Is A better than B?"
-      note="The test pairs the two by task. Differences are A less B, in points of mean task score. The leaderboard allows for testing every pair, so it can tie two that this one test parts."
+      note="The test pairs the two by task. Differences are A less B, in points of mean task score. "
     >
       <div className="fields">
         <Select label="Configuration A" name="a" value={a} options={ids} />
@@ -57,6 +57,7 @@ function Verdict({ comparison }: { comparison: Schemas["Comparison"] }): ReactNo
   return (
     <>
       <p className="verdict">{verdict}</p>
+      {comparison.caution && <p className="note">{comparison.caution}</p>}
       <Facts
         items={[
           ["Difference", `${signed(difference)} (${points(a.mean)} − ${points(b.mean)})`],

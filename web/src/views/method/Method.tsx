@@ -22,10 +22,12 @@ const TERMS = {
   "Strict pass": "The share of scores that are exactly 1, with its Wilson 95% interval.",
   "Per task":
     "Each task counts once, however often it was taken, so a rerun of a few tasks does not tilt strict pass, time, tokens or cost.",
+  Recommended:
+    "The cheapest configuration that is shown to be within 5 points of the best mean score, and to cost no more than the best. With too few results, none is named.",
   "Tied for best":
-    "No other configuration is shown to be better by a test paired by task, corrected for the number of pairs. A tie is not proof of equality: one run of 72 tasks misses differences of under about 25 AIQ points.",
+    "Ranks go by mean task score. No other configuration is shown to be better by the test on the Compare page. A tie is not proof of equality: one run of 72 tasks misses differences of under about 14 points.",
   Alarms:
-    "Each configuration’s score, output tokens and time are watched against their own past. An alarm stays on while the new level holds. A strong one has passed a threshold that allows for watching the whole matrix.",
+    "Each configuration’s score, output tokens, time and invalid cells are watched against their own past, and so is the score of each model’s configurations together. An alarm stays on while the new level holds. A strong one has passed a threshold that allows for watching the whole matrix.",
   "Time and cost":
     "Neither changes a score. The runner observes time, and the provider reports tokens. Cost is those tokens at API prices: an estimate, not a subscription’s bill.",
   Evidence:

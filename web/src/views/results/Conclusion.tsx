@@ -1,72 +1,26 @@
 import type { ReactNode } from "react";
 
 import * as requests from "@/api/requests";
-import type { Config, Schemas } from "@/api/types";
+import type { Schemas } from "@/api/types";
 import type { Scores } from "@/frame/Chosen";
 import { useScope } from "@/frame/scope";
-import { cost, counted, duration, moment, points, UNKNOWN } from "@/ui/format";
+import { cost, counted, moment, points, range, UNKNOWN } from "@/ui/format";
 import { Load } from "@/ui/Load";
 
-import { byUrgency, change } from "../alarms";
-import { headlineOf } from "../headline";
+import { byUrgency, change, subject } from "../alarms";
 
 const MOST_ALARMS = 2;
 
-function sentence(standings: Scores["standings"], configs: Config[]): ReactNode {
-  const [first, second] = standings?.best ?? [];
-  const ranked = configs.filter((config) => config.rank !== null).length;
-  const field = `${ranked} ${ranked < configs.length ? "ranked " : ""}configurations`;
-  if (!standings || first === undefined) return "No configuration can be ranked.";
-  if (ranked === 1)
-    return (
-      <>
-        <b>{first}</b> is the only ranked configuration.
-      </>
-    );
-  if (second === undefined)
-    return (
-      <>
-        <b>{first}</b> is the best of {field}.
-      </>
-    );
-  const tied = `${standings.best.length} of ${field} are tied for best.`;
-  const { least, unknown } = standings.cost;
-  if (least === null || unknown.length > 0) return tied;
-  return (
-    <>
-      {tied} The cheapest of them is <b>{least}</b>.
-    </>
-  );
-}
-
-export function Conclusion({ scores: { run, configs, standings } }: { scores: Scores }): ReactNode {
+export function Conclusion({ scores: { run, standings } }: { scores: Scores }): ReactNode {
   const { source, newest } = useScope();
   const best = standings?.best ?? [];
-  const { name, score } = headlineOf(configs);
-  const pick = (
-    title: string,
-    tradeOff: Schemas["TradeOff"] | undefined,
-    spent: (config: Config) => string,
-  ): ReactNode => {
-    const config = configs.find(({ id }) => id === tradeOff?.least);
-    const unknown = tradeOff?.unknown.length ?? 0;
-    return (
-      <Card title={title}>
-        <p className={config ? "answer" : "answer faint"}>{config?.id ?? UNKNOWN}</p>
-        {config && <p>{spent(config)}</p>}
-        {config && (
-          <p className="faint">
-            {name} {points(score(config))}
-          </p>
-        )}
-        {unknown > 0 && <p className="faint">Not known for {counted(unknown, "configuration")} of the best.</p>}
-      </Card>
-    );
-  };
+  const recommendation = standings?.recommendation;
+  const ranking = best.length === 0 ? "No configuration can be ranked." : `${best[0]} ranks first.`;
   return (
     <>
-      <h1 className="conclusion">{sentence(standings, configs)}</h1>
+      <h1 className="conclusion">{recommendation?.verdict ?? ranking}</h1>
       <div className="cards">
+        {recommendation && <RecommendationCard recommendation={recommendation} />}
         <Card title={best.length > 1 ? "Tied for best" : "Best"}>
           <ul className="chips">
             {best.map((id) => (
@@ -75,19 +29,9 @@ export function Conclusion({ scores: { run, configs, standings } }: { scores: Sc
           </ul>
           {best.length === 0 && <p>Only a configuration with a score in every cell is ranked.</p>}
           {best.length > 1 && (
-            <p className="faint">These results cannot show that any other is better. More repeats narrow the tie.</p>
+            <p className="faint">None is shown to be better than these, which does not make them equal.</p>
           )}
         </Card>
-        {pick(
-          "Cheapest of the best",
-          standings?.cost,
-          (config) => `${cost(config.per_task.cost_range_usd)} per task, estimated at API prices`,
-        )}
-        {pick(
-          "Fastest of the best",
-          standings?.time,
-          (config) => `${duration(config.per_task.wall_ms)} of agent time per task`,
-        )}
         {(run === null || run === newest) && (
           <Load request={requests.alarms(source)} what="alarms">
             {({ drift }) => <AlarmCard drift={drift} />}
@@ -95,6 +39,43 @@ export function Conclusion({ scores: { run, configs, standings } }: { scores: Sc
         )}
       </div>
     </>
+  );
+}
+
+function RecommendationCard({ recommendation }: { recommendation: Schemas["Recommendation"] }): ReactNode {
+  const { config, outcome, candidates, ruled_out, more_cells, more_cost_usd, notes } = recommendation;
+  const shown = candidates.find(({ id }) => id === config) ?? candidates[0];
+  if (!shown) return null;
+  const dollars = (usd: number | null): string => cost(usd === null ? null : [usd, usd]);
+  return (
+    <Card title={config === null ? "Highest score so far" : "Recommended"}>
+      <p className="answer">{shown.id}</p>
+      <p>
+        Mean score {points(shown.mean)} ({range(shown.low, shown.high)})
+      </p>
+      {shown.cost_per_task_usd !== null && (
+        <p>
+          {dollars(shown.cost_per_task_usd)} per task, {dollars(shown.cost_per_solved_task_usd)} per solved task
+        </p>
+      )}
+      {outcome === "undecided" && more_cells !== null && (
+        <p>
+          About {counted(more_cells, "more cell")}
+          {more_cost_usd !== null && ` (${dollars(more_cost_usd)})`} would settle it:{" "}
+          <code>aiq run --until-decided</code>
+        </p>
+      )}
+      {ruled_out.length > 0 && (
+        <p className="faint" title={ruled_out.join(", ")}>
+          {ruled_out.length} of {candidates.length} ruled out.
+        </p>
+      )}
+      {notes.map((note) => (
+        <p key={note} className="faint">
+          {note}
+        </p>
+      ))}
+    </Card>
   );
 }
 
@@ -110,7 +91,7 @@ function AlarmCard({ drift }: { drift: Schemas["Alarms"] | null }): ReactNode {
       {shown.map((alarm, index) => (
         <div key={index}>
           <p className="answer">
-            <a href={link("trends", { config: alarm.config })}>{alarm.config}</a>
+            <a href={link("trends", { config: alarm.config })}>{subject(alarm)}</a>
           </p>
           <p>
             {change(alarm)} since {moment(drift?.times[alarm.start])}

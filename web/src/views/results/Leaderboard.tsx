@@ -34,7 +34,7 @@ function flat(config: Config): Flat {
       worst_rank: config.tied_ranks?.[1],
     },
     ...{ aiq: aiq?.score, aiq_low: aiq?.low, aiq_high: aiq?.high },
-    ...{ quality, task_mix_low: config.task_mix?.[0], task_mix_high: config.task_mix?.[1] },
+    ...{ mean: config.mean, quality, task_mix_low: config.task_mix?.[0], task_mix_high: config.task_mix?.[1] },
     ...{ quality_low: config.quality_range?.[0], quality_high: config.quality_range?.[1] },
     ...{ passed: strict_pass.passed, n: strict_pass.n, wilson_low: strict_pass.low, wilson_high: strict_pass.high },
     ...{
@@ -58,6 +58,13 @@ function whole<T>(figure: (config: Config) => T): (config: Config) => T | null {
 
 const strictPass = whole((config) => config.per_task.strict_pass);
 
+const mean = whole((config) => config.mean ?? null);
+const MEAN: Column<Config> = { heading: "Mean score", show: (it) => points(mean(it)), order: mean };
+
+function differsFromQuality(config: Config): boolean {
+  return !config.adaptive && Math.abs((mean(config) ?? NaN) - (config.quality ?? NaN)) >= 0.05;
+}
+
 export function Leaderboard({ configs, best }: { configs: Config[]; best: string[] }): ReactNode {
   const { name, intervalName, score, interval } = headlineOf(configs);
   const rows = byRank(configs);
@@ -74,6 +81,7 @@ export function Leaderboard({ configs, best }: { configs: Config[]; best: string
     { heading: "Configuration", kind: "name", show: (it) => it.id, order: (it) => it.id },
     { heading: "Rank", show: (it) => it.rank ?? "unranked", order: (it) => it.rank },
     { heading: "Ties", show: (it) => (it.rank === null ? "" : range(it.tied_ranks?.[0], it.tied_ranks?.[1], count)) },
+    ...(configs.some(differsFromQuality) ? [MEAN] : []),
     { heading: name, show: headline, order: whole(score) },
     { heading: intervalName, show: (it) => (it.complete ? range(interval(it)[0], interval(it)[1]) : UNKNOWN) },
     { heading: "Strict pass", show: (it) => percent(strictPass(it)?.rate), order: (it) => strictPass(it)?.rate },
@@ -107,7 +115,7 @@ export function Leaderboard({ configs, best }: { configs: Config[]; best: string
   return (
     <Panel
       title="Leaderboard"
-      note={`Ties are the ranks that these results cannot rule out. Strict pass, time, output tokens and cost are per task: each task counts once, however often it was taken. Cost is an API-equivalent estimate, not a bill.${adaptive}`}
+      note={`Ranks go by mean task score. Ties are the ranks that these results cannot rule out. Strict pass, time, output tokens and cost are per task: each task counts once, however often it was taken. Cost is an API-equivalent estimate, not a bill.${adaptive}`}
       download={() => rows.map(flat)}
     >
       <Table label="Leaderboard" columns={columns} rows={rows} isMarked={(it) => best.includes(it.id)} />

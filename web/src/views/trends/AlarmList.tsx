@@ -8,10 +8,16 @@ import { Empty } from "@/ui/Notice";
 import { Panel } from "@/ui/Panel";
 import { Table } from "@/ui/Table";
 
-import { type Alarm, byUrgency, change, levels } from "../alarms";
+import { type Alarm, byUrgency, change, levels, subject } from "../alarms";
 
 const NOTE =
   "Over the whole history. Chance raises about one strong alarm a year in each measure and direction, and about one weak alarm for each configuration. Levels are those of one task, and times are UTC.";
+
+const ENDINGS = { went_back: "Over", accepted: "Accepted", retired: "Retired" };
+
+function whether(changed: boolean | null | undefined): string {
+  return changed === true ? "changed" : changed === false ? "same" : UNKNOWN;
+}
 
 function domains(alarm: Alarm, most = Infinity): string {
   const names = alarm.domains.map(({ domain }) => domain);
@@ -21,7 +27,13 @@ function domains(alarm: Alarm, most = Infinity): string {
 export function AlarmList({ drift: { alarms, times } }: { drift: Schemas["Alarms"] }): ReactNode {
   const { link } = useScope();
   const rows = byUrgency(alarms);
-  const flat = (alarm: Alarm): Flat => ({ ...alarm, domains: domains(alarm), executable: alarm.executable?.to });
+  const flat = (alarm: Alarm): Flat => ({
+    ...alarm,
+    configs: alarm.configs?.join(", "),
+    domains: domains(alarm),
+    executable: alarm.executable?.to,
+    served_model: alarm.served_model?.to,
+  });
   if (rows.length === 0) {
     return (
       <Panel title="Alarms">
@@ -38,14 +50,14 @@ export function AlarmList({ drift: { alarms, times } }: { drift: Schemas["Alarms
           {
             heading: "Configuration",
             kind: "name",
-            show: ({ config }) => <a href={link("trends", { config, period: "all" })}>{config}</a>,
+            show: (it) => <a href={link("trends", { config: it.config, period: "all" })}>{subject(it)}</a>,
           },
           {
             heading: "State",
             kind: "text",
-            show: ({ standing, strong }) => (
+            show: ({ standing, strong, ended }) => (
               <span className={standing ? (strong ? "flag" : undefined) : "faint"}>
-                {standing ? "On" : "Over"}, {strong ? "strong" : "weak"}
+                {standing ? "On" : ENDINGS[ended ?? "went_back"]}, {strong ? "strong" : "weak"}
               </span>
             ),
           },
@@ -53,11 +65,8 @@ export function AlarmList({ drift: { alarms, times } }: { drift: Schemas["Alarms
           { heading: "Level", show: levels },
           { heading: "Began about", show: (it) => moment(times[it.start]).replace(" UTC", "") },
           { heading: "Raised", show: (it) => moment(times[it.slot]).replace(" UTC", "") },
-          {
-            heading: "Agent",
-            kind: "text",
-            show: (it) => (it.executable_changed === null ? UNKNOWN : it.executable_changed ? "changed" : "same"),
-          },
+          { heading: "Agent", kind: "text", show: (it) => whether(it.executable_changed) },
+          { heading: "Served model", kind: "text", show: (it) => whether(it.served_model_changed) },
           { heading: "Domains that moved", kind: "prose", show: (it) => domains(it, 2) },
         ]}
       />

@@ -11,7 +11,7 @@ import { Empty } from "@/ui/Notice";
 import { Legend, Panel } from "@/ui/Panel";
 import { type Column, Table } from "@/ui/Table";
 
-import { change } from "../alarms";
+import { change, covers } from "../alarms";
 import { DAY_MS, type Field, type Slot } from "./history";
 
 export interface Measure {
@@ -45,7 +45,7 @@ export function TrendChart({ measure, slots, config, others, drift, versions }: 
   const value = (slot: Slot | undefined, which: Field = field): number | null => slot?.value(config, which) ?? null;
   const known = slots.filter((slot) => value(slot) !== null);
   const alarms = (drift?.alarms ?? [])
-    .filter((alarm) => alarm.config === config && alarm.measure === measure.alarms)
+    .filter((alarm) => covers(alarm, config) && alarm.measure === measure.alarms)
     .map((alarm) => ({ alarm, time: Date.parse(drift?.times[alarm.slot] ?? "") }));
   const events = ({ time, run, hasOtherTasks }: Slot): string[] => [
     ...(run === null ? ["Missed slot"] : []),

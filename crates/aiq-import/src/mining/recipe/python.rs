@@ -38,7 +38,7 @@ fn package<'a>(project: &Project<'a>) -> &'a str {
         .unwrap_or_default()
 }
 
-/// The changed packages, those that use one of them, and all that any of those use, by the names in their manifests.
+/// The changed packages, those with tests that use one of them, and all that any of those use, by the names in their manifests.
 fn related<'a>(project: &Project<'a>) -> BTreeSet<&'a str> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)(?:^|[(,])\s*name\s*=\s*["']?([\w.-]+)"#));
     let all = project.packages(root(project), &MANIFESTS[..3]);
@@ -58,7 +58,11 @@ fn related<'a>(project: &Project<'a>) -> BTreeSet<&'a str> {
     let mut related =
         BTreeSet::from_iter(project.others().chain(sources).chain([*project]).map(|it| package(&it)));
     related.retain(|folder| folder.starts_with(root(project)));
-    related.extend(Vec::from_iter(all.iter().filter(|user| related.iter().any(|used| uses(user, used)))));
+    let has_tests = |folder: &str| {
+        project.files.paths().any(|path| path.starts_with(folder) && Role::of(path) == Role::Test)
+    };
+    let users = all.iter().filter(|user| has_tests(user) && related.iter().any(|used| uses(user, used)));
+    related.extend(Vec::from_iter(users));
     while let Some(used) =
         all.iter().find(|used| !related.contains(*used) && related.iter().any(|user| uses(user, used)))
     {

@@ -10,7 +10,7 @@ use clap::ValueEnum;
 use miette::Result;
 use serde_json::json;
 
-use crate::arguments::WorkChoice;
+use crate::arguments::{DecisionChoice, WorkChoice};
 use crate::error::UsageError;
 use crate::everyday::merge;
 use crate::running::delivery::{Delivery, Replay};
@@ -30,6 +30,7 @@ impl Cluster {
         mut launch: Launch,
         work: &WorkChoice,
         replay: Replay,
+        decision: DecisionChoice,
         output: Output,
     ) -> Result<ExitStatus> {
         let project = launch.planned.project.clone();
@@ -60,10 +61,16 @@ impl Cluster {
         };
         let unfinished = run.follow()?;
         if unfinished.is_empty() {
-            let delivery =
-                Delivery { project: &project, corpus: &launch.planned.corpus, sandbox: &sandbox, replay };
+            let delivery = Delivery {
+                project: &project,
+                corpus: &launch.planned.corpus,
+                sandbox: &sandbox,
+                replay,
+                margin: decision.margin,
+            };
             let names: Vec<PathBuf> = shards.iter().map(|id| id.as_str().into()).collect();
-            return merge::join(&delivery, &names, &project.state.keys().trust()?, output);
+            let report = merge::join(&delivery, &names, &project.state.keys().trust()?, output)?;
+            return Ok(decision.exit_status(report.exit_status(), Some(&report.recommendation)));
         }
         output.print(&json!({"package": null, "shards": shards, "unfinished": unfinished}), |_| {
             let lines: String = unfinished.iter().map(|it| format!("{}: {}\n", it.run, it.reason)).collect();

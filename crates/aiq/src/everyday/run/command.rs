@@ -8,8 +8,9 @@ use clap::{Args, value_parser};
 use miette::Result;
 
 use super::cluster::Cluster;
-use super::{dry_run, fill, slot};
-use crate::arguments::{CellChoice, ClassChoice, ProjectChoice, WorkChoice, slot_of};
+use super::forecast::Consent;
+use super::{dry_run, fill, slot, until_decided};
+use crate::arguments::{CellChoice, ClassChoice, DecisionChoice, ProjectChoice, WorkChoice, slot_of};
 use crate::running::delivery::{Replay, carry_out};
 use crate::running::launch::Launch;
 use crate::terminal::output::{ExitStatus, Output};
@@ -23,13 +24,18 @@ pub struct Run {
     #[command(flatten)]
     cells: CellChoice,
     /// Take only the cells for which the history has no score. Stored answers that only need grading are not bought again
-    #[arg(long, conflicts_with_all = ["adaptive", "slot", "shard", "on", "new"])]
+    #[arg(long, conflicts_with_all = ["adaptive", "focus", "slot", "shard", "on", "new"])]
     fill: bool,
+    /// Choose each next cell, starting from the history, until a configuration can be recommended
+    #[arg(long, conflicts_with_all = ["fill", "repeat", "focus", "adaptive", "slot", "shard", "on"])]
+    until_decided: bool,
+    #[command(flatten)]
+    decision: DecisionChoice,
     /// Begin a new run, although this command left one unfinished before an executable or a file changed
     #[arg(long, conflicts_with = "slot")]
     new: bool,
     /// Give each configuration the N tasks that tell most about it; needs a bank
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with = "slot")]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with_all = ["slot", "focus"])]
     adaptive: Option<u32>,
     /// Calibration and Official runs take the whole matrix and never buy a cell twice [default: practice; official
     /// for a slot of a project with a reference]
@@ -42,17 +48,20 @@ pub struct Run {
     #[arg(long, requires = "slot")]
     timed: bool,
     /// Take only this fixed part of the plan, such as 1/4, for aiq merge to join
-    #[arg(long, value_name = "I/N", conflicts_with_all = ["adaptive", "slot", "on"])]
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["adaptive", "focus", "slot", "on"])]
     shard: Option<Shard>,
     /// Hand the run to a cluster in shards, follow them and merge them
-    #[arg(long, value_name = "ENGINE", ignore_case = true, conflicts_with_all = ["adaptive", "slot"])]
+    #[arg(long, value_name = "ENGINE", ignore_case = true, conflicts_with_all = ["adaptive", "focus", "slot"])]
     on: Option<Cluster>,
     /// With --on: how many shards, each with --jobs cells at work [default: 4]
     #[arg(long, value_name = "N", requires = "on", value_parser = value_parser!(u32).range(1..=i64::from(Shard::MOST)))]
     shards: Option<u32>,
     #[command(flatten)]
     work: WorkChoice,
-    /// Print the plan and spend nothing
+    /// Do not ask before a first large run that has no spending cap
+    #[arg(long, short)]
+    yes: bool,
+    /// Print the plan, its expected cost and time, and the smallest gap that it could detect, and spend nothing
     #[arg(long)]
     dry_run: bool,
     /// Sign the package without replaying it
@@ -70,21 +79,29 @@ impl Run {
         let selection = self.selection(&project)?;
         let mut launch = Launch::plan(project, corpus, selection, None)?;
         let replay = Replay::unless(self.no_verify);
+        let is_capped = self.work.limits().max_cost_usd.or(launch.planned.project.max_cost_usd).is_some();
+        let consent = if self.yes || is_capped { Consent::Given } else { Consent::Ask };
         if self.dry_run {
             launch.planned.plan.shard = self.shard;
-            let is_capped = self.work.limits().max_cost_usd.or(launch.planned.project.max_cost_usd).is_some();
+
             return dry_run::print(launch.planned, is_capped, output);
         }
         if self.fill {
-            return fill::run(launch, &self.work, replay, output);
+            return fill::run(launch, &self.work, replay, self.decision, consent, output);
+        }
+        if let Some(advice) = until_decided::settled(&launch.planned)? {
+            until_decided::print(&launch.planned, &advice, output);
+            return Ok(self.decision.exit_status(ExitStatus::Done, Some(&advice)));
         }
         fill::suggest(&launch.planned);
+        consent.require(&launch.planned)?;
         if let Some(cluster) = self.on {
-            return cluster.run(launch, &self.work, replay, output);
+            return cluster.run(launch, &self.work, replay, self.decision, output);
         }
         let sandbox = launch.sandbox()?;
         let options = self.work.options(&launch.planned.project)?;
-        Ok(carry_out(&launch, sandbox, &options, replay, |_| {}, output)?.exit_status())
+        let report = carry_out(&launch, sandbox, &options, replay, self.decision.margin, output)?;
+        Ok(self.decision.exit_status(report.exit_status(), Some(&report.recommendation)))
     }
 
     fn selection(&self, project: &Project) -> Result<Selection> {
@@ -92,6 +109,7 @@ impl Run {
         let first_shard = || Shard::all(self.shards.unwrap_or(USUAL_SHARDS)).next();
         let mut selection = Selection {
             adaptive: self.adaptive,
+            until_decided: self.until_decided.then_some(self.decision.margin),
             shard: self.shard.or(self.on.and_then(|_| first_shard())),
             slot: self.slot.map(|target| slot_of(target, project)).transpose()?,
             new: self.new,
@@ -106,6 +124,6 @@ impl Run {
         let class = self.class.map_or(project.scheduled_class(), Into::into);
         let options = self.cells.wake_options(class, self.work.limits(), !self.no_verify);
         let target = if self.timed && target == Target::Due { Target::Timed } else { target };
-        slot::wake(&project, target, options, output)
+        slot::wake(&project, target, options, self.decision, output)
     }
 }

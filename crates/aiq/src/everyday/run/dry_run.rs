@@ -1,13 +1,14 @@
 //! `aiq run --dry-run`
 
-use aiq_evidence::{Digest, Plan, RunId};
+use aiq_evidence::{Digest, Plan, RunId, Sampling};
 use aiq_files::counted;
+use aiq_measure::Forecast;
 use aiq_project::history::IndexAccess;
 use aiq_runner::{Fill, PlannedRun, Resumable, SlotRun};
 use miette::Result;
 use serde::Serialize;
 
-use super::fill;
+use super::{fill, forecast};
 use crate::terminal::output::{self, ExitStatus, Output, printable};
 use crate::terminal::tables;
 
@@ -20,8 +21,9 @@ struct DryRun<'a> {
     cells: usize,
     /// The unfinished run that the command would resume.
     resumes: Option<RunId>,
-    /// Cells that would be bought.
+    /// Cells that would be bought. With `--until-decided`, this and `cells` are the high end of the forecast.
     unbought: usize,
+    forecast: Forecast,
     /// Cells that the command would buy with `--fill`; null where it could not take that.
     unbought_with_fill: Option<usize>,
     /// With `--fill`, stored answers that would be graded and not bought again.
@@ -75,12 +77,15 @@ pub fn print(planned: PlannedRun, is_capped: bool, output: Output) -> Result<Exi
         .as_ref()
         .filter(|_| !is_fill && resumed.is_none())
         .and_then(|gaps| fill::saving(gaps, plan.size()));
+    let forecast = forecast::of(&planned, &plan, resumed.as_ref());
+    let open_ended = plan.until_decided.as_ref().map(|_| forecast.cells[1] as usize);
     let dry_run = DryRun {
         dry_run: true,
         plan_digest: resumed.as_ref().filter(|run| run.plan == plan).map_or(&plan, |run| &run.plan).digest(),
         plan: &plan,
-        cells: plan.size(),
-        unbought: resumed.as_ref().map_or(plan.size(), |run| run.unbought()),
+        cells: open_ended.unwrap_or(plan.size()),
+        unbought: open_ended.unwrap_or(resumed.as_ref().map_or(plan.size(), |run| run.unbought())),
+        forecast,
         resumes: resumed.map(|run| run.id),
         unbought_with_fill: gaps.as_ref().map(|gaps| gaps.to_buy.len()),
         recovered: gaps.filter(|_| is_fill).map_or(0, |gaps| gaps.recoverable),
@@ -100,6 +105,10 @@ fn render(dry_run: &DryRun) -> String {
         0 => String::new(),
         _ => format!("grade {}, ", counted(recovered, "stored answer")),
     };
+    if *cells == 0 && plan.until_decided.is_some() {
+        return "No further cell would change the answer, so this would buy nothing. Nothing was spent."
+            .into();
+    }
     if *cells == 0 {
         return format!(
             "This would {grading}buy nothing, and leave no cell of the plan lacking. Nothing was spent."
@@ -113,9 +122,18 @@ fn render(dry_run: &DryRun) -> String {
     let each =
         plan.adaptive.map_or(counted(plan.tasks.len(), "task"), |it| counted(it.count, "adaptive task"));
     let configurations = counted(plan.configs.len(), "configuration");
-    let size = match dry_run.is_fill {
-        true => format!("The history lacks {} of {configurations} on {each}", counted(cells, "cell")),
-        false => format!(
+    let size = match plan.sampling() {
+        _ if dry_run.is_fill => {
+            format!("The history lacks {} of {configurations} on {each}", counted(cells, "cell"))
+        }
+        Sampling::Focus(focus) => {
+            format!("{configurations} × {} among {each} = {}", counted(focus, "cell"), counted(cells, "cell"))
+        }
+        Sampling::UntilDecided { margin } => format!(
+            "{configurations} on {each}, until one is shown to be within {} of the best",
+            counted(margin.to_f64(), "point")
+        ),
+        _ => format!(
             "{configurations} × {each} × {} = {}",
             counted(plan.repeats, "repeat"),
             counted(cells, "cell")
@@ -127,7 +145,17 @@ fn render(dry_run: &DryRun) -> String {
             printable(&format!("This would stop and buy nothing: {obstacle}.\n{advice}"))
         }
         None => {
-            format!("This would {grading}{start} and buy {}. Nothing was spent.", counted(unbought, "cell"))
+            let cells = match plan.until_decided {
+                Some(_) => format!(
+                    "about {} cells",
+                    forecast::range(dry_run.forecast.cells.map(|it| it.to_string()))
+                ),
+                None => counted(unbought, "cell"),
+            };
+            format!(
+                "{}\nThis would {grading}{start} and buy {cells}. Nothing was spent.",
+                forecast::text(&dry_run.forecast)
+            )
         }
     };
     format!(

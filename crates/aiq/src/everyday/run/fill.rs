@@ -1,28 +1,41 @@
 //! `aiq run --fill`, and the hint that it would save money.
 
-use aiq_evidence::Class;
+use aiq_evidence::{Class, Sampling};
 use aiq_files::counted;
-use aiq_measure::ConfigReport;
-use aiq_project::Project;
-use aiq_project::history::{Gaps, History, IndexAccess};
+
+use aiq_project::history::{Gaps, IndexAccess};
 use aiq_runner::{Fill, PlannedRun, Resumable};
 use miette::Result;
 use serde_json::json;
 
-use crate::arguments::{WorkChoice, read_index};
+use super::forecast::Consent;
+use crate::arguments::{DecisionChoice, WorkChoice};
 use crate::running::delivery::{Delivery, Replay, carry_out};
 use crate::running::launch::Launch;
 use crate::running::regrading::RegradedRun;
-use crate::running::report::RunReport;
+use crate::running::standing;
 use crate::terminal::output::{ExitStatus, Output, note, printable};
 use crate::terminal::progress::Counter;
-use crate::terminal::tables;
+use crate::terminal::{recommendation, tables};
 
-pub fn run(mut launch: Launch, work: &WorkChoice, replay: Replay, output: Output) -> Result<ExitStatus> {
+pub fn run(
+    mut launch: Launch,
+    work: &WorkChoice,
+    replay: Replay,
+    decision: DecisionChoice,
+    consent: Consent,
+    output: Output,
+) -> Result<ExitStatus> {
     let sandbox = launch.sandbox()?;
     let planned = &launch.planned;
     let project = planned.project.clone();
-    let delivery = Delivery { project: &project, corpus: &planned.corpus, sandbox: &sandbox, replay };
+    let delivery = Delivery {
+        project: &project,
+        corpus: &planned.corpus,
+        sandbox: &sandbox,
+        replay,
+        margin: decision.margin,
+    };
     let mut regraded = Vec::new();
     let mut recovered = Vec::new();
     // An answer can turn out to give no score, and then another must be found or bought.
@@ -44,24 +57,27 @@ pub fn run(mut launch: Launch, work: &WorkChoice, replay: Replay, output: Output
     let is_rejected = regraded.iter().any(RegradedRun::is_rejected);
     let cells = counted(planned.plan.size(), "cell");
     if to_buy.is_empty() || is_rejected {
-        let history = leaderboard(&project);
-        let document = json!({"run": null, "package": null, "configs": [], "cells": [], "regraded": regraded, "history": history});
+        let whole = standing::history(&project);
+        let history = whole.as_ref().and_then(standing::leaderboard);
+        let advice = whole.map(|history| history.table.recommend(decision.margin));
+        let document = json!({"run": null, "package": null, "configs": [], "cells": [], "regraded": regraded, "history": history, "recommendation": advice});
         output.print(&document, |_| match is_rejected {
             true => "Nothing was bought, since the replay of stored answers was rejected.".into(),
             false => {
                 let table = history.as_deref().map(tables::leaderboard).unwrap_or_default();
-                format!("The history lacks none of the plan's {cells}, so nothing was bought.\n\n{table}")
+let advice = advice.as_ref().map(recommendation::text).unwrap_or_default();
+format!("The history lacks none of the plan's {cells}, so nothing was bought.\n\n{table}\n{advice}")
             }
         });
-        return Ok(if is_rejected { ExitStatus::Negative } else { ExitStatus::Done });
+        let status = if is_rejected { ExitStatus::Negative } else { ExitStatus::Done };
+        return Ok(decision.exit_status(status, advice.as_ref()));
     }
 
     note(&format!("The history lacks {} of the plan's {cells}", to_buy.len()));
     launch.planned.plan.narrow(to_buy);
-    let amend = |report: &mut RunReport| {
-        report.history = report.report.package.as_ref().and_then(|_| leaderboard(&project))
-    };
-    Ok(carry_out(&launch, sandbox, &work.options(&project)?, replay, amend, output)?.exit_status())
+    consent.require(&launch.planned)?;
+    let report = carry_out(&launch, sandbox, &work.options(&project)?, replay, decision.margin, output)?;
+    Ok(decision.exit_status(report.exit_status(), Some(&report.recommendation)))
 }
 
 pub fn survey(planned: &PlannedRun, access: IndexAccess) -> Result<Fill> {
@@ -71,7 +87,10 @@ pub fn survey(planned: &PlannedRun, access: IndexAccess) -> Result<Fill> {
 
 /// Whether the same command would take `--fill`.
 pub fn is_possible(PlannedRun { plan, .. }: &PlannedRun) -> bool {
-    plan.class == Class::Practice && plan.slot.is_none() && plan.shard.is_none() && plan.adaptive.is_none()
+    plan.class == Class::Practice
+        && plan.slot.is_none()
+        && plan.shard.is_none()
+        && matches!(plan.sampling(), Sampling::Repeats(_))
 }
 
 /// For a plain run that is about to begin. A history that cannot be read keeps nobody from running.
@@ -101,15 +120,4 @@ pub fn saving(gaps: &Gaps, cells: usize) -> Option<String> {
         counted(cells, "cell"),
         money.unwrap_or_default()
     ))
-}
-
-/// The run's own report stands if this cannot be made.
-fn leaderboard(project: &Project) -> Option<Vec<ConfigReport>> {
-    let history = History::of(project, &read_index(project).ok()?).ok()?.ok()?;
-    history
-        .notes
-        .iter()
-        .chain(&history.bank_misfit)
-        .for_each(|text| note(&format!("note: {}", printable(text))));
-    history.table.leaderboard(history.bank.as_deref()).ok()
 }

@@ -4,6 +4,8 @@ mod cluster;
 mod command;
 mod dry_run;
 mod fill;
+mod forecast;
 mod slot;
+mod until_decided;
 
 pub use command::Run;

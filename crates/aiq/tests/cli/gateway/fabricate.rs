@@ -82,6 +82,8 @@ impl Cast {
             slot: bank.and(SlotId::at(at, &reference.slots)),
             shard: None,
             only_cells: None,
+            focus: None,
+            until_decided: None,
         });
         let width = plan.configs.len();
         let cells = plan
@@ -107,6 +109,7 @@ impl Cast {
             version: RunVersion::NEWEST,
             questions: Default::default(),
             source: None,
+            awaited: Vec::new(),
             id: RunId::new(id),
             started_at: at,
             finished_at: Some(at),

@@ -1,6 +1,8 @@
 //! `calibrate`, `score`, `compare` and `drift`.
 
+mod decisions;
 mod files;
+mod gates;
 mod other_tools;
 mod runs;
 
