@@ -66,6 +66,9 @@ fn a_python_package_gets_its_sibling_from_the_repository_and_can_keep_source_in_
         ("libs/api/pyproject.toml", &manifest("shop_api", "'shop-base>=1'")),
         ("libs/api/shop_api/__init__.py", ""),
         ("libs/api/shop_api/spec/rules.py", "from shop_base import UNIT\n"),
+        // This uses the changed package, has no tests, and cannot be installed.
+        ("libs/fast/pyproject.toml", &manifest("shop_fast", "'shop-api', 'a-compiler'")),
+        ("libs/fast/shop_fast/__init__.py", ""),
     ]);
     let source = "from shop_base import UNIT\ndef limit(n):\n    if n < 0:\n        raise KeyError(n)\n    return min(n, 130) * UNIT\n";
     let test = "import pytest\nfrom shop_api.spec import rules\ndef test_limit():\n    assert rules.limit(500) == 130\n\
