@@ -12,6 +12,7 @@ use crate::mining::pattern;
 const MANIFESTS: [&str; 4] = ["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"];
 const KINDS: [&str; 6] = ["pyproject", "setup.", "requirements", "constraints", "uv.", "poetry."];
 const FOR_TESTS: [&str; 3] = ["test", "tests", "testing"];
+const FOR_DEVELOPMENT: [&str; 3] = ["dev", "develop", "development"];
 /// The downloads would only take up space, and one of them could be a later release.
 const WITH_UV: &str = r#"export UV_NO_CACHE=1 UV_PROJECT_ENVIRONMENT="$PWD/.venv" VIRTUAL_ENV="$PWD/.venv"
 command -v uv || { python3 -m venv "$TMPDIR/uv" && "$TMPDIR/uv/bin/pip" install -q uv && PATH="$PATH:$TMPDIR/uv/bin"; }"#;
@@ -39,15 +40,26 @@ fn package<'a>(project: &Project<'a>) -> &'a str {
 }
 
 /// The changed packages, those with tests that use one of them, and all that any of those use, by the names in their manifests.
+/// An optional extra is no use: a compiled copy of the package, for one, would hide every edit to it.
 fn related<'a>(project: &Project<'a>) -> BTreeSet<&'a str> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)(?:^|[(,])\s*name\s*=\s*["']?([\w.-]+)"#));
     let all = project.packages(root(project), &MANIFESTS[..3]);
     let settings = |folder: &str| {
         String::from_iter(MANIFESTS.map(|name| project.text(folder, name))).replace('_', "-").to_lowercase()
     };
+    let needs = |folder: &str| {
+        let is_installed =
+            |it: &String| [&FOR_TESTS[..], &FOR_DEVELOPMENT, &["all"]].concat().contains(&it.as_str());
+        let unwanted = extras(project, folder).into_iter().filter(|it| !is_installed(it));
+        unwanted.fold(settings(folder), |text, extra| {
+            let extra = regex::escape(&extra.replace('_', "-").to_lowercase());
+            let list = pattern(&format!(r#"[\s"']{extra}["']?\s*[:=]\s*\[([^\[\]]|\[[^\]]*\])*\]"#));
+            list.replace_all(&text, "").into_owned()
+        })
+    };
     let uses = |user: &str, used: &str| {
         let Some(name) = NAME.captures(&settings(used)).map(|it| regex::escape(&it[1])) else { return false };
-        pattern(&format!(r#"(?m)(^\s*|["']){name}\s*([\[<>=~!@;"']|$)"#)).is_match(&settings(user))
+        pattern(&format!(r#"(?m)(^\s*|["']){name}\s*([\[<>=~!@;"']|$)"#)).is_match(&needs(user))
     };
     let sources = project
         .parts
@@ -194,17 +206,22 @@ fn uv_selection(project: &Project, root: &str) -> String {
     }
 }
 
-/// The arguments of `pip install` for one folder. Those for development come in where none are for tests, or with `is_ample`.
-fn requirements(project: &Project, root: &str, is_installed: bool, is_ample: bool) -> Vec<String> {
-    let manifest = project.toml(root, "pyproject.toml");
-    let mut extras = names(&manifest, &["project", "optional-dependencies"]);
+fn extras(project: &Project, folder: &str) -> Vec<String> {
+    let mut extras = names(&project.toml(folder, "pyproject.toml"), &["project", "optional-dependencies"]);
     let declared = pattern(r#"(?m)["'](\w+)["']\s*:|^(\w+)\s*=\s*$"#);
-    let in_setup = ["setup.py", "setup.cfg"].map(|name| project.text(root, name));
+    let in_setup = ["setup.py", "setup.cfg"].map(|name| project.text(folder, name));
     let in_setup = in_setup
         .iter()
         .filter(|text| text.contains("extras_require"))
         .flat_map(|text| declared.captures_iter(text));
     extras.extend(in_setup.filter_map(|it| Some(it.get(1).or(it.get(2))?.as_str().to_owned())));
+    extras
+}
+
+/// The arguments of `pip install` for one folder. Those for development come in where none are for tests, or with `is_ample`.
+fn requirements(project: &Project, root: &str, is_installed: bool, is_ample: bool) -> Vec<String> {
+    let manifest = project.toml(root, "pyproject.toml");
+    let extras = extras(project, root);
     let groups = names(&manifest, &["dependency-groups"]);
     let files = project.files.paths().filter_map(|path| path.strip_prefix(root));
     let files =
@@ -218,7 +235,7 @@ fn requirements(project: &Project, root: &str, is_installed: bool, is_ample: boo
     let all = || extras.iter().chain(&groups).map(String::as_str).chain(files.iter().copied());
     let mut wanted = Vec::from(FOR_TESTS);
     if is_ample || !all().any(|name| is_for(name, &FOR_TESTS)) {
-        wanted.extend(["dev", "develop", "development"]);
+        wanted.extend(FOR_DEVELOPMENT);
     }
     wanted.extend(["", "base"].into_iter().chain(is_ample.then_some("all")));
     let mut arguments = Vec::new();

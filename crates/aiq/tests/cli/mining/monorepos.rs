@@ -56,6 +56,7 @@ fn a_python_package_gets_its_sibling_from_the_repository_and_can_keep_source_in_
              [build-system]\nrequires = ['flit_core']\nbuild-backend = 'flit_core.buildapi'\n"
         )
     };
+    let optional = "[project.optional-dependencies]\nfast = ['shop-fast[all]==1']\n";
     let mine = Mine::new(&[
         ("libs/base/pyproject.toml", &manifest("shop_base", "")),
         ("libs/base/shop_base/__init__.py", "UNIT = 1\n"),
@@ -63,10 +64,10 @@ fn a_python_package_gets_its_sibling_from_the_repository_and_can_keep_source_in_
             "libs/base/tests/test_base.py",
             "import shop_base\ndef test_unit():\n    assert shop_base.UNIT == 1\n",
         ),
-        ("libs/api/pyproject.toml", &manifest("shop_api", "'shop-base>=1'")),
+        ("libs/api/pyproject.toml", &(manifest("shop_api", "'shop-base>=1'") + optional)),
         ("libs/api/shop_api/__init__.py", ""),
         ("libs/api/shop_api/spec/rules.py", "from shop_base import UNIT\n"),
-        // This uses the changed package, has no tests, and cannot be installed.
+        // This uses the changed package, is an option of it, has no tests, and cannot be installed.
         ("libs/fast/pyproject.toml", &manifest("shop_fast", "'shop-api', 'a-compiler'")),
         ("libs/fast/shop_fast/__init__.py", ""),
     ]);
