@@ -9,7 +9,7 @@ use crate::table::Tally;
 /// once enough others are left, unless they add little to it.
 const LAG: usize = 6;
 const SETTLED: usize = 6;
-const MOST_GROWTH: f64 = 3.0;
+const MOST_GROWTH: f64 = 4.0;
 
 /// How far some slots lie above those before them.
 #[derive(Clone, Copy, Debug, Default)]

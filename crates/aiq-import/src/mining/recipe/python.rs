@@ -43,6 +43,8 @@ fn package<'a>(project: &Project<'a>) -> &'a str {
 /// An optional extra is no use: a compiled copy of the package, for one, would hide every edit to it.
 fn related<'a>(project: &Project<'a>) -> BTreeSet<&'a str> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)(?:^|[(,])\s*name\s*=\s*["']?([\w.-]+)"#));
+    static WHERE_TO_FIND: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m)^\[tool\.uv\.sources\].*(\n+[^\[\n].*)*"));
     let all = project.packages(root(project), &MANIFESTS[..3]);
     let settings = |folder: &str| {
         String::from_iter(MANIFESTS.map(|name| project.text(folder, name))).replace('_', "-").to_lowercase()
@@ -51,7 +53,7 @@ fn related<'a>(project: &Project<'a>) -> BTreeSet<&'a str> {
         let is_installed =
             |it: &String| [&FOR_TESTS[..], &FOR_DEVELOPMENT, &["all"]].concat().contains(&it.as_str());
         let unwanted = extras(project, folder).into_iter().filter(|it| !is_installed(it));
-        unwanted.fold(settings(folder), |text, extra| {
+        unwanted.fold(WHERE_TO_FIND.replace(&settings(folder), "").into_owned(), |text, extra| {
             let extra = regex::escape(&extra.replace('_', "-").to_lowercase());
             let list = pattern(&format!(r#"[\s"']{extra}["']?\s*[:=]\s*\[([^\[\]]|\[[^\]]*\])*\]"#));
             list.replace_all(&text, "").into_owned()

@@ -56,7 +56,8 @@ fn a_python_package_gets_its_sibling_from_the_repository_and_can_keep_source_in_
              [build-system]\nrequires = ['flit_core']\nbuild-backend = 'flit_core.buildapi'\n"
         )
     };
-    let optional = "[project.optional-dependencies]\nfast = ['shop-fast[all]==1']\n";
+    let optional = "[project.optional-dependencies]\nfast = ['shop-fast[all]==1']\n\
+        [tool.uv.sources]\nshop-fast = { path = '../fast' }\n";
     let mine = Mine::new(&[
         ("libs/base/pyproject.toml", &manifest("shop_base", "")),
         ("libs/base/shop_base/__init__.py", "UNIT = 1\n"),
