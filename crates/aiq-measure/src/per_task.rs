@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::distribution::wilson;
-use crate::table::Row;
+use crate::table::{Row, USUAL_LOSS};
 use crate::{Table, Usage};
 
 /// The mean over tasks of each task's mean, over the scored cells that report the figure.
@@ -15,7 +15,7 @@ pub struct PerTask {
     pub output_tokens: Option<f64>,
     /// Null where it is unknown or only a range is known.
     pub cost_usd: Option<f64>,
-    /// Null if a task has tokens and no price for any of them.
+    /// Null if a task has tokens and no price for any of them, or over a tenth of the tasks have no cost.
     pub cost_range_usd: Option<[f64; 2]>,
 }
 
@@ -60,6 +60,11 @@ impl PassRate {
     }
 }
 
+/// Tasks differ so much in cost that the mean of a few says nothing of the rest.
+pub(crate) fn are_enough_priced(priced_tasks: f64, scored_tasks: usize) -> bool {
+    scored_tasks as f64 - priced_tasks <= USUAL_LOSS * scored_tasks as f64
+}
+
 /// Running means of time, output tokens, and both ends of cost.
 #[derive(Default)]
 struct RunningMeans {
@@ -101,7 +106,8 @@ impl Table {
             over_tasks.add(figures);
         }
         let [wall_ms, output_tokens, low, high] = over_tasks.get();
-        let cost = low.zip(high).filter(|_| is_priced);
+        let scored = tasks.iter().filter(|rows| rows.iter().any(|row| row.score().is_some())).count();
+        let cost = low.zip(high).filter(|_| is_priced && are_enough_priced(over_tasks.counts[3], scored));
         PerTask {
             strict_pass: PassRate::of(tasks.into_iter()),
             wall_ms,

@@ -105,7 +105,10 @@ impl Alarm {
             }
             None => "the served model did not change".into(),
         });
-        let tokens = self.tokens_change.map(|change| format!("output tokens changed by {change:+.0}%"));
+        let tokens = self.tokens_change.map(|change| match change.abs() < 1.0 {
+            true => "output tokens did not change".into(),
+            false => format!("output tokens changed by {change:+.0}%"),
+        });
         [pooled, domains, Some(executable), served, tokens].into_iter().flatten().collect()
     }
 

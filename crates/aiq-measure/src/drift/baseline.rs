@@ -82,12 +82,27 @@ impl Baseline {
         let Some(earlier) = self.wobbles.len().checked_sub(recent.len()).filter(|&slots| slots > 0) else {
             return 0.0;
         };
+        self.apart(recent, self.wobbles[earlier - 1], least_wobble)
+    }
+
+    /// Some of the slots against all the others, among which whole slots vary by `wobble`.
+    pub fn apart(&self, some: &[&[Tally]], wobble: f64, least_wobble: f64) -> f64 {
+        let others = (self.wobbles.len() - some.len()) as f64;
         let mut window = vec![Tally::default(); self.tasks.len()];
-        recent.iter().copied().flatten().for_each(|&now| window[now.task] = window[now.task].join(now));
+        some.iter().copied().flatten().for_each(|&now| window[now.task] = window[now.task].join(now));
         let mut shift = Shift::default();
         window.iter().filter(|it| it.n > 0.0).for_each(|&it| shift.add(it, self.tasks[it.task]));
         shift.variance += shift.largest;
-        let least = least_wobble * least_wobble * (1.0 + 3.0 / earlier as f64);
-        shift.z(self.wobbles[earlier - 1].max(least) * (1.0 / recent.len() as f64 + 1.0 / earlier as f64))
+        let least = least_wobble * least_wobble * (1.0 + 3.0 / others);
+        shift.z(wobble.max(least) * (1.0 / some.len() as f64 + 1.0 / others))
+    }
+
+    /// The variance of a whole slot's level among these, beyond what their tasks explain.
+    pub fn wobble_among(&self, slots: &[&[Tally]]) -> f64 {
+        let mut own = Self::new(self.tasks.len());
+        for slot in slots {
+            own.observe(slot);
+        }
+        own.wobbles.last().copied().unwrap_or_default()
     }
 }

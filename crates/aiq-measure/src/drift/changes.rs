@@ -15,7 +15,7 @@ use crate::table::Tally;
 /// The slots after an alarm that help to date its start.
 const HINDSIGHT: usize = 8;
 /// A change that goes back within this many slots is one event, with one alarm.
-const BRIEF: usize = 8;
+pub const BRIEF: usize = 8;
 
 /// An alarm, with slots as positions in the series.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +28,8 @@ pub struct Change {
     pub strong: Option<usize>,
     /// The first slot that the evidence rested on when the alarm was raised.
     pub rests_from: usize,
+    /// Where it ended, if it was brief and the baseline from before it returned.
+    pub back: Option<usize>,
 }
 
 pub struct Watch<'a> {
@@ -49,28 +51,38 @@ impl<'a> Watch<'a> {
         for (slot, tallies) in self.series.iter().enumerate() {
             detector.observe(tallies);
             watched.push(slot);
-            let passed = |direction| Some((direction, detector.passes(direction, &self.limits)?));
-            let Some((direction, slots)) = Direction::BOTH.into_iter().find_map(passed) else { continue };
-            let earlier = watched.len() - slots.min(watched.len() - 1);
-            let rests_from = watched[earlier];
-            let is_return = |last: &Change| {
-                last.direction != direction
-                    && rests_from <= last.raised + BRIEF
-                    && self.is_back(&former, last.raised..rests_from, rests_from..slot + 1)
-            };
-            if changes.last().is_some_and(is_return) {
-                watched = std::mem::take(&mut former);
-            } else {
+            while let Some((direction, slots)) = self.passed(&detector) {
+                let earlier = watched.len() - slots.min(watched.len() - 1);
+                let rests_from = watched[earlier];
                 let start = watched[earlier + self.start(&detector, earlier, direction, slot)];
+                let is_return = |last: &&mut Change| {
+                    last.direction != direction
+                        && last.back.is_none()
+                        && rests_from <= last.raised + BRIEF
+                        && self.is_back(&former, last.raised..rests_from, rests_from..slot + 1)
+                };
+                if let Some(last) = changes.last_mut().filter(is_return) {
+                    // The level need not be the old one, so the slots since are evidence against that.
+                    last.back = Some(rests_from);
+                    watched = std::mem::take(&mut former);
+                    detector = self.detector(&watched);
+                    watched.extend(rests_from..=slot);
+                    self.series[rests_from..=slot].iter().for_each(|tallies| detector.observe(tallies));
+                    continue;
+                }
+                let start = start.max(changes.last().and_then(|last| last.back).unwrap_or(0));
                 let strong = self.strong(detector, direction, slot, slots);
-                changes.push(Change { direction, start, raised: slot, strong, rests_from });
+                changes.push(Change { direction, start, raised: slot, strong, rests_from, back: None });
                 watched.truncate(earlier);
-                former = std::mem::take(&mut watched);
+                former = std::mem::replace(&mut watched, vec![slot]);
+                detector = self.detector(&watched);
             }
-            watched.push(slot);
-            detector = self.detector(&watched);
         }
         (changes, detector)
+    }
+
+    fn passed(&self, detector: &Detector) -> Option<(Direction, usize)> {
+        Direction::BOTH.into_iter().find_map(|it| Some((it, detector.passes(it, &self.limits)?)))
     }
 
     fn detector(&self, slots: &[usize]) -> Detector<'a> {
@@ -80,11 +92,11 @@ impl<'a> Watch<'a> {
         detector
     }
 
-    /// Whether the level `now` is nearer to the `former` one than halfway, on either side, to the `changed` one.
+    /// Whether the level `now` has come more than halfway back from the `changed` one to the `former` one.
     fn is_back(&self, former: &[usize], changed: Range<usize>, now: Range<usize>) -> bool {
         let former = pool(self.series, former.iter().copied());
         let [changed, now] = [changed, now].map(|slots| shift(&pool(self.series, slots), &former).difference);
-        now.abs() < changed.abs() / 2.0
+        now * changed.signum() < changed.abs() / 2.0
     }
 
     /// Where, after the detector's `earlier` slots, the stretch around the alarm that is least likely to be chance

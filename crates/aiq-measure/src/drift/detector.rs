@@ -1,4 +1,4 @@
-//! The evidence for a change in each direction: two self-starting CUSUMs, and a test for a jump.
+//! The evidence for a change in each direction: two self-starting CUSUMs, and tests for a jump at either end.
 
 use super::baseline::{Baseline, Shift};
 use super::limits::{ALLOWANCES, Limits};
@@ -9,6 +9,8 @@ use crate::table::Tally;
 const WINDOWS: [usize; 4] = [1, 2, 4, 8];
 /// The newest slot of a jump lies at least this many standard deviations out. Others need no test.
 const STARTLING: f64 = 1.0;
+/// Up to this many slots, the first few are tested against the rest.
+const YOUNG: usize = 32;
 
 #[derive(Clone)]
 pub struct Detector<'a> {
@@ -52,6 +54,23 @@ impl<'a> Detector<'a> {
 
     /// If the evidence passes a limit, how many of the newest slots it rests on.
     pub fn passes(&self, direction: Direction, limits: &Limits) -> Option<usize> {
+        self.newest_pass(direction, limits).or_else(|| self.has_left_first_slots(direction, limits))
+    }
+
+    /// A change soon after the first slot becomes the baseline before it can be set against one. It shows in hindsight.
+    fn has_left_first_slots(&self, direction: Direction, limits: &Limits) -> Option<usize> {
+        let windows =
+            WINDOWS.into_iter().filter(|window| (2 * window + 1..=YOUNG).contains(&self.slots.len()));
+        let found = windows.filter_map(|window| {
+            let (first, later) = self.slots.split_at(window);
+            let z = |wobble| -direction.sign() * self.baseline.apart(first, wobble, self.least_wobble);
+            let z = (z(0.0) > limits.first_slots).then(|| z(self.baseline.wobble_among(later)))?;
+            (z > limits.first_slots).then_some((z, later.len()))
+        });
+        found.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, slots)| slots)
+    }
+
+    fn newest_pass(&self, direction: Direction, limits: &Limits) -> Option<usize> {
         let is_startling = direction.sign() * self.shifts.last()?.z(0.0) > STARTLING;
         let is_jump = |window: &usize| {
             let recent = &self.slots[self.slots.len().saturating_sub(*window)..];

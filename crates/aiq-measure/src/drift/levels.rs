@@ -1,6 +1,6 @@
 //! Which results still show a configuration as it is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use aiq_evidence::ConfigId;
 
@@ -10,6 +10,9 @@ use super::series::Measure;
 use super::watcher::{Placed, Watcher};
 use crate::Table;
 use crate::table::Row;
+
+/// Prices change without an alarm, so a task's cost is that of its newest few slots.
+const PRICED_SLOTS: usize = 4;
 
 #[derive(Default)]
 pub struct PresentLevels {
@@ -42,6 +45,14 @@ impl PresentLevels {
     pub fn includes(&self, row: &Row) -> bool {
         let change = self.changes.get(&(row.config as usize));
         change.is_none_or(|(start, _)| self.places[row.slot as usize] >= Some(*start))
+    }
+
+    /// Of one task's rows, those that show what it costs now.
+    pub fn newest(&self, rows: &[Row]) -> Vec<Row> {
+        let place = |row: &Row| self.places.get(row.slot as usize).copied().flatten();
+        let scored = BTreeSet::from_iter(rows.iter().filter(|row| row.score().is_some()).map(place));
+        let oldest = scored.into_iter().nth_back(PRICED_SLOTS - 1).flatten();
+        rows.iter().filter(|row| place(row) >= oldest).copied().collect()
     }
 
     /// One for each alarm that decides which results of these configurations count.

@@ -5,8 +5,10 @@ use crate::distribution::{crossing, normal_tails};
 /// What a slot must exceed, in standard deviations, to add to each sum. The first finds steps, and the second slides.
 pub const ALLOWANCES: [f64; 2] = [0.7, 0.2];
 /// The share of the false alarms that each sum may raise alone. They often raise the same ones.
-const SHARES: [f64; 2] = [0.85, 0.09];
+const SHARES: [f64; 2] = [0.82, 0.09];
 const JUMP_SHARE: f64 = 0.01;
+/// The first slots of a baseline are tested about once, where the newest are tested at every slot.
+const FIRST_SLOTS_SHARE: f64 = 0.4;
 /// Siegmund's 1.166, raised because a variance that includes the slot under test damps large deviations.
 const OVERSHOOT: f64 = 1.32;
 
@@ -15,6 +17,7 @@ const OVERSHOOT: f64 = 1.32;
 pub struct Limits {
     pub sums: [f64; 2],
     pub jump: f64,
+    pub first_slots: f64,
 }
 
 impl Limits {
@@ -23,6 +26,7 @@ impl Limits {
         Self {
             sums: [0, 1].map(|sum| threshold(ALLOWANCES[sum], slots / SHARES[sum])),
             jump: crossing(0.0, 40.0, |z| normal_tails(z) / 2.0 - JUMP_SHARE / slots),
+            first_slots: crossing(0.0, 40.0, |z| normal_tails(z) / 2.0 - FIRST_SLOTS_SHARE / slots),
         }
     }
 }

@@ -186,7 +186,12 @@ impl<'a> Watcher<'a> {
         };
         let is_news =
             |(change, _): &(&Change, _)| measure != Measure::Invalid || change.direction == Direction::Up;
-        changes.iter().zip(episodes(&series.tallies, changes)).filter(is_news).filter_map(alarm).collect()
+        changes
+            .iter()
+            .zip(episodes(&series.tallies, changes, measure.least_wobble()))
+            .filter(is_news)
+            .filter_map(alarm)
+            .collect()
     }
 
     /// Why an alarm on these configurations does not stand, although its level has not gone back.

@@ -8,7 +8,7 @@ use super::field::Field;
 use super::verdict::Recommendation;
 use crate::Table;
 use crate::drift::PresentLevels;
-use crate::quality::mean;
+
 use crate::table::{Row, Tally};
 
 impl Table {
@@ -47,8 +47,7 @@ impl Table {
                     lost: lost as u32,
                     sum: Fixed::round(scores.sum),
                     scatter: Fixed::round(scores.scatter),
-                    cost_usd: mean(scored().filter_map(|row| Some(self.usage(row).cost?.high_usd())))
-                        .map(Fixed::round),
+                    cost_usd: self.present_cost([rows], &levels).map(Fixed::round),
                 });
             }
         }
@@ -58,12 +57,21 @@ impl Table {
     fn entrant(&self, config: usize, levels: &PresentLevels) -> Entrant {
         let rows = self.present_rows(config, levels);
         let by_task = || rows.chunk_by(|a, b| a.task == b.task);
-        let per_task = self.per_task(by_task());
+
         Entrant {
             results: by_task().map(results).collect(),
-            cost: per_task.cost_range_usd.map(|[_, high]| high),
-            solved: per_task.strict_pass.map_or(0.0, |pass| pass.rate),
+            cost: self.present_cost(by_task(), levels),
+            solved: self.per_task(by_task()).strict_pass.map_or(0.0, |pass| pass.rate),
         }
+    }
+
+    fn present_cost<'a>(
+        &self,
+        tasks: impl IntoIterator<Item = &'a [Row]>,
+        levels: &PresentLevels,
+    ) -> Option<f64> {
+        let newest = Vec::from_iter(tasks.into_iter().map(|rows| levels.newest(rows)));
+        self.per_task(newest.iter().map(Vec::as_slice)).cost_range_usd.map(|[_, high]| high)
     }
 
     fn present_rows(&self, config: usize, levels: &PresentLevels) -> Vec<Row> {

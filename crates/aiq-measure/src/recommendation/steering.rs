@@ -1,11 +1,13 @@
 //! The cells of a run that goes on until a configuration can be recommended. Runner and verifier share this rule.
 
 use aiq_evidence::{CellKey, CellStatus, ConfigId, Fraction, Plan, Run, TaskId};
+use aiq_files::counted;
 
 use super::entrant::Entrant;
 use super::field::Field;
 use super::sampling::{MOST_LOSSES, Place};
 use super::verdict::Recommendation;
+use crate::per_task::are_enough_priced;
 use crate::quality::mean;
 use crate::table::Tally;
 
@@ -121,7 +123,13 @@ impl Steering {
 
     /// From the history in the plan, and every cell that has its result.
     pub fn recommendation(&self) -> Recommendation {
-        Recommendation::of(self.field(self.cells.iter()))
+        let mut field = self.field(self.cells.iter());
+        let earlier: f64 = self.earlier.iter().map(|it| it.scores.n).sum();
+        if earlier > 0.0 && !self.cells.is_empty() {
+            let earlier = counted(earlier, "earlier score");
+            field.notes.push(format!("This rests on {earlier} as well as on the run's own cells."));
+        }
+        Recommendation::of(field)
     }
 
     fn field<'a>(&'a self, cells: impl Iterator<Item = &'a Observed>) -> Field {
@@ -139,8 +147,9 @@ impl Steering {
             *dollars += it.cost.unwrap_or(0.0) * it.scores.n;
         }
         for (entrant, sums) in entrants.iter_mut().zip(&sums) {
-            entrant.cost =
-                mean(sums.iter().filter(|it| it[1] > 0.0).map(|[_, priced, dollars]| dollars / priced));
+            let costs = sums.iter().filter(|it| it[1] > 0.0).map(|[_, priced, dollars]| dollars / priced);
+            let is_known = are_enough_priced(costs.clone().count() as f64, entrant.tallies().count());
+            entrant.cost = mean(costs).filter(|_| is_known);
             entrant.solved = mean(entrant.tallies().map(|it| sums[it.task][0] / it.n)).unwrap_or(0.0);
         }
         let patience = [CONFIG_PATIENCE.min(MOST_LOSSES * self.tasks.len() as f64), 2.0 * MOST_LOSSES];

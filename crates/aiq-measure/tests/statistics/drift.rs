@@ -228,3 +228,25 @@ fn slots_without_one_order_are_refused() {
     assert!(refusal(["2026-08-12", "tuesday"]).contains("\"tuesday\" cannot be put in order"));
     assert!(refusal(["2026-08-12", ""]).contains("some rows have no slot"));
 }
+
+#[test]
+fn a_spell_before_a_lasting_drop_does_not_hide_it() {
+    let spells: [&[usize]; 5] = [&[0], &[0; 3], &[24], &[24; 2], &[0; 20]];
+    for spell in spells {
+        let [before, after] = if spell[0] == 0 { [20, 13] } else { [12, 5] };
+        let drift = watch_levels(&[("a", &[&[before; 20], spell, &[after; 20]].concat())]);
+        let drops = Vec::from_iter(drift.alarms.iter().filter(|it| it.is_drop() && it.standing));
+        let [drop] = drops[..] else { panic!("{spell:?}: {:?}", drift.alarms) };
+        let size = if spell.len() == 20 { -20.0 } else { -7.0 } * 100.0 / 24.0;
+        assert!((drop.size - size).abs() < 1e-6, "{spell:?}: {drop:?}");
+    }
+}
+
+#[test]
+fn a_large_drop_after_the_first_slots_shows_in_hindsight() {
+    for first in [1, 2] {
+        let drift = watch_levels(&[("a", &[&vec![21; first][..], &[7; 14]].concat())]);
+        let [alarm] = &drift.alarms[..] else { panic!("{first}: {:?}", drift.alarms) };
+        assert!(drift.dropped && alarm.start == first.to_string(), "{alarm:?}");
+    }
+}

@@ -131,3 +131,15 @@ fn going_on_until_decided_is_right_for_few_cells_and_the_table_agrees() {
     }
     assert!(wrong <= 2 && cells / 20 < 2 * 6 * 40, "{wrong} wrong, {cells} cells");
 }
+
+#[test]
+fn a_cost_is_that_of_now_and_of_nearly_every_task() {
+    let steady = rows("steady", "1", 0..30, 30);
+    let risen = recommend(&[steady.clone(), rows("b", "0.1", 0..25, 30), rows("b", "3", 25..30, 30)], 5.0);
+    assert_eq!(named(&risen), Some("steady"));
+
+    let partly = rows("b", "", 0..30, 30).replace("t00,29,1,", "t00,29,1,0.01");
+    let table = read(format!("config,task,slot,score,cost_usd\n{steady}{partly}")).unwrap();
+    assert_eq!(named(&table.recommend(5.0)), Some("steady"));
+    assert_eq!(table.compare("b", "steady").unwrap().cost_growth, None);
+}

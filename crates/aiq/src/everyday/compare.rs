@@ -27,7 +27,7 @@ pub struct Command {
     /// Exit 1 if the results cannot tell A from B
     #[arg(long)]
     fail_on_undecided: bool,
-    /// With --fail-on-undecided: pass all the same if A is shown to lie no more than so many points below B
+    /// With --fail-on-undecided: pass only if A is better, or is shown to lie no more than so many points below B
     #[arg(long, value_name = "POINTS", requires = "fail_on_undecided", value_parser = margin)]
     margin: Option<f64>,
     /// Exit 1 if a task costs A this many percent more than it costs B, or if that is unknown
@@ -75,17 +75,22 @@ impl Command {
         let lowest = low + with_lost_cells.map_or(0.0, |ends| (ends.low - comparison.difference).min(0.0));
         let is_close = is_paired && self.margin.is_some_and(|margin| lowest >= -margin);
         let is_undecided = *outcome == ComparisonOutcome::Undecided && !is_close;
+        let is_harmful = *outcome == ComparisonOutcome::BBetter
+            && (self.fail_on_worse || self.margin.is_some() && !is_close);
+        let are_priced = [a, b].iter().all(|side| side.per_task.cost_range_usd.is_some());
         let (a, b) = (&a.id, &b.id);
         let dearer = self.fail_on_cost_growth.and_then(|limit| match *cost_growth {
             Some(growth) if growth <= limit => None,
             Some(growth) => {
                 Some(format!("a task costs {a} {growth:.0}% more than {b}, and the limit is {limit}%"))
             }
-            None => Some(format!("the growth of cost is unknown, since {a} or {b} has no cost")),
+            None if are_priced => Some(format!("{b} costs nothing, and {a} does")),
+            None => {
+                Some(format!("the growth of cost is unknown, since {a} or {b} lacks the cost of its tasks"))
+            }
         });
         let failures = [
-            (self.fail_on_worse && *outcome == ComparisonOutcome::BBetter)
-                .then(|| format!("{a} is worse than {b}")),
+            is_harmful.then(|| format!("{a} is worse than {b}")),
             (self.fail_on_worse && !is_whole).then(|| "some cells have no score".into()),
             (self.fail_on_undecided && is_undecided).then(|| format!("the results cannot tell {a} from {b}")),
             dearer,

@@ -101,7 +101,7 @@ fn reach(configs: &[Watched]) -> Vec<String> {
     let blind = named(|it| it.detectable.is_none());
     lines.extend((!blind.is_empty()).then(|| {
         format!(
-            "Too little history, or too low a score, for any drop to show that soon: {}.",
+            "Too few slots since the last change, too few tasks or too low a score for any drop to show that soon: {}.",
             some_of(&blind)
         )
     }));

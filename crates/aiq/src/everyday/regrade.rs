@@ -60,8 +60,8 @@ impl Regrade {
         let corpus = &Corpus::load(&project.corpus)?;
         let originals =
             self.original.iter().map(|folder| Corpus::load(folder)).collect::<Result<Vec<_>>>()?;
-        let index = read_index(project)?;
-        let only = self.run.as_deref().map(|name| origin_of(project, &index, name)).transpose()?;
+        let mut index = read_index(project)?;
+        let only = self.run.as_deref().map(|name| origin_of(project, &mut index, name)).transpose()?;
         let unread = index
             .passed_over
             .iter()
@@ -105,11 +105,17 @@ impl Regrade {
 }
 
 /// The run that bought the answers which the named one holds.
-fn origin_of(project: &Project, index: &RunIndex, name: &str) -> Result<RunId> {
+fn origin_of(project: &Project, index: &mut RunIndex, name: &str) -> Result<RunId> {
     let reader = project.reader()?;
     let folder = reader.folder_named(name)?;
+    if index.run(&folder.id).is_none() {
+        // Such a run has no fixed end, so what it has bought is as whole as any.
+        let stored = reader.read_trusted(&folder)?;
+        if stored.run.plan.until_decided.is_some() && !stored.is_running {
+            index.add_unfinished(&[stored]);
+        }
+    }
     let Some(run) = index.run(&folder.id) else {
-        reader.read_trusted(&folder)?;
         return Err(UsageError::RegradeUnfinished(folder.id).into());
     };
     let reason = match &run.listed {

@@ -24,6 +24,8 @@ pub struct RunReport {
     sandbox: SandboxMode,
     /// Null unless the run is one shard, whose `configs` count the other shards' cells as missing.
     shard: Option<Shard>,
+    #[serde(skip)]
+    is_open_ended: bool,
     /// Null unless the run bought nothing, and grades the answers of this other.
     source: Option<SourceRun>,
     /// After `--fill`, `--focus` or `--until-decided`, the configurations over the whole history, which the run alone says little about.
@@ -54,6 +56,7 @@ impl RunReport {
             report: Report { package, ..Report::of(run) },
             sandbox: run.plan.sandbox,
             shard: run.plan.shard,
+            is_open_ended: run.plan.until_decided.is_some(),
             source: run.source.clone(),
             history: None,
             recommendation: Recommendation::of_run(run, margin),
@@ -105,7 +108,13 @@ impl RunReport {
             None => {
                 let pending = counted(configs.iter().map(|config| config.pending).sum::<u64>(), "cell");
                 let when = self.retry_at.map_or(String::new(), |time| format!(" after {time}"));
-                format!("Pending: {pending}. The same command, with the same options, resumes the run{when}.")
+                let keep = self
+                    .is_open_ended
+                    .then(|| format!("\nTo end it here and add its cells to the history: aiq regrade {run}"));
+                format!(
+                    "Pending: {pending}. The same command, with the same options, resumes the run{when}.{}",
+                    keep.unwrap_or_default()
+                )
             }
         });
         lines.extend(self.verification.as_ref().map(Verification::render));

@@ -70,7 +70,7 @@ fn outcome(cell: &Cell) -> String {
 fn totals(progress: &Progress) -> String {
     let parts = [
         Some(match progress.is_open_ended {
-            true => format!("{} cells so far", progress.done()),
+            true => format!("{} so far", aiq_files::counted(progress.done(), "cell")),
             false => format!("{}/{} cells", progress.done(), progress.total),
         }),
         (progress.unscored > 0).then(|| format!("{} without a score", progress.unscored)),

@@ -33,10 +33,19 @@ pub fn lines(recommendation: &Recommendation) -> Vec<String> {
             Some(cells) => {
                 let money = recommendation.more_cost_usd.map(|usd| format!(" ({})", cost([usd; 2])));
                 let cells = counted(cells, "more cell");
-                format!("About {cells}{} would settle it; aiq run --until-decided takes them.", money.unwrap_or_default())
+                format!("About {cells}{} would settle it if the scores hold, and many times that if they draw closer. In a project, aiq run --until-decided takes them.", money.unwrap_or_default())
             }
             None => "More cells would not settle it, since it depends on those that were lost; aiq show has the causes.".into(),
         });
+    }
+    if *outcome == RecommendationOutcome::TooEasy {
+        let costs: Option<Vec<_>> =
+            candidates.iter().map(|it| Some((it.cost_per_task_usd?, &it.id))).collect();
+        let cheapest = costs.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0));
+        lines.extend(
+            cheapest
+                .map(|(usd, id)| format!("On these tasks {id} costs least, at {} a task.", cost([usd; 2]))),
+        );
     }
     lines.extend(notes.iter().cloned());
     lines

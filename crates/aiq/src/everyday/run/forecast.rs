@@ -117,12 +117,12 @@ pub fn text(forecast: &Forecast) -> String {
         Some(usd) => format!("Expect about {} at API prices, and {time} of the agents' work.", cost(*usd)),
         None => format!("Expect about {time} of the agents' work."),
     }];
+    let price = cost_usd.map(|_| format!("to cost {} and ", cost(Forecast::ASSUMED_USD))).unwrap_or_default();
     lines.push(match assumed.is_empty() {
         true => "This goes by the history.".into(),
         false => format!(
-            "With no history for {}, this takes a cell to cost {} and to last {}.",
+            "With no history for {}, this takes a cell {price}to last {}.",
             some_of(assumed),
-            cost(Forecast::ASSUMED_USD),
             range(Forecast::ASSUMED_MS.map(duration))
         ),
     });

@@ -21,9 +21,11 @@ pub fn print(planned: &PlannedRun, advice: &Recommendation, output: Output) {
     let document = json!({"run": null, "package": null, "configs": [], "cells": [], "history": history, "recommendation": advice});
     output.print(&document, |_| {
         let table = history.as_deref().map(tables::leaderboard).unwrap_or_default();
-        format!(
-            "No further cell would change the answer, so nothing was bought.\n\n{table}\n{}",
-            recommendation::text(advice)
-        )
+        let is_given_up = advice.candidates.len() < planned.plan.configs.len();
+let why = match is_given_up {
+ true => "Nothing was bought. A configuration that lost its cells has been given up; aiq run --fill tries it again.",
+ false => "No further cell would change the answer, so nothing was bought.",
+};
+format!("{why}\n\n{table}\n{}", recommendation::text(advice))
     });
 }

@@ -72,6 +72,18 @@ fn a_run_stops_at_the_cap_resumes_to_a_recommendation_and_then_buys_nothing() {
 }
 
 #[test]
+fn the_cells_of_a_run_that_is_left_unfinished_can_join_the_history() {
+    let project = three();
+    let capped = project.json(&["run", "--until-decided", "--max-cost", "20"], 75);
+    let bought = fixture::calls(&project).len();
+    let kept = project.json(&["regrade", capped["run"].as_str().unwrap()], 0)["regraded"][0].take();
+    assert_eq!(json!([kept["cells"], kept["verification"]["verified"]]), json!([bought, true]));
+    let scored = each(&project.json(&["score"], 0)["configs"], "scored");
+    let scored: u64 = scored.as_array().unwrap().iter().filter_map(Value::as_u64).sum();
+    assert_eq!([scored as usize, fixture::calls(&project).len()], [bought; 2]);
+}
+
+#[test]
 fn replay_rejects_a_run_that_dropped_a_cell_or_stopped_early() {
     let project = three();
     let package =
@@ -105,6 +117,7 @@ fn a_run_gives_up_a_broken_agent_and_ends_where_tasks_are_too_easy() {
     assert_eq!(report["recommendation"]["outcome"], "too_easy");
     assert_eq!(report["recommendation"]["notes"], json!(["Left out for having no score: broken."]));
     assert!(count(&report, "broken") < 9);
+    project.aiq(&["run", "--until-decided", "--margin", "1"]).exits(0).says("--fill tries it again");
 }
 
 #[test]
@@ -204,4 +217,8 @@ fn the_markdown_summary_holds_the_recommendation_and_the_comparison() {
         .says("### Compared with before")
         .says("| after | worse | -83.3 |")
         .says("| +200% |");
+    project
+        .aiq(&["compare", "after", "before", "--fail-on-undecided", "--margin", "5"])
+        .exits(1)
+        .says("is worse");
 }
