@@ -12,7 +12,8 @@ use super::parts::{ChangedFile, Parts};
 use super::paths;
 use super::{pattern, test_cases, unit_tests};
 
-const CONSTRUCTORS: [&str; 2] = ["__init__", "constructor"];
+/// A test calls these without their own name.
+const BY_CLASS_NAME: [&str; 3] = ["__init__", "__eq__", "constructor"];
 /// A longer literal is the fix itself, as a template or a query is.
 const LONGEST_LITERAL: usize = 240;
 const MOST_LITERALS: usize = 30;
@@ -38,11 +39,12 @@ impl Disclosure {
         );
         let mut used = BTreeSet::from_iter(words(&in_tests).chain(words(&whole_tests)));
         used.retain(|word| !private.contains(*word));
+        let in_test_files = BTreeSet::from_iter(parts.tests.iter().flat_map(|file| words(&file.after)));
         let mut disclosure = Self::default();
         for file in parts.sources.iter().filter(|file| {
             !(paths::name(&file.path).starts_with('_') && private.contains(paths::stem(&file.path)))
         }) {
-            let signatures = signatures(file, &used, private);
+            let signatures = signatures(file, [&used, &in_test_files], private);
             let is_required = used.contains(paths::stem(&file.path))
                 || parts.hidden.has(&format!("{}{}", unit_tests::FOLDER, file.path));
             if !signatures.is_empty() || !parts.workspace.has(&file.path) && is_required {
@@ -61,6 +63,7 @@ impl Disclosure {
             let is_error =
                 ["Error", "Exception", "Warning"].iter().any(|end| word.ends_with(end) && word != end);
             let is_new = !known.contains(word)
+                && !word.starts_with("__")
                 && word.len() > 2
                 && is_member(&in_tests, word)
                 && !is_incidental(&fix, word);
@@ -87,12 +90,20 @@ fn added_text(file: &ChangedFile) -> String {
     added.into_iter().filter(is_code).map(|line| format!("{}\n", lines[line])).collect()
 }
 
-fn signatures(file: &ChangedFile, used: &BTreeSet<&str>, private: &BTreeSet<String>) -> Vec<String> {
+/// `used` are the words of the changed tests, and `in_test_files` those of their whole files.
+fn signatures(
+    file: &ChangedFile,
+    [used, in_test_files]: [&BTreeSet<&str>; 2],
+    private: &BTreeSet<String>,
+) -> Vec<String> {
     let Some(code) = &file.code else { return Vec::new() };
     let earlier = definitions::of(&Code::new(code.language, &file.before));
     let is_needed = |it: &Definition| {
         let name = match &it.owner {
-            Some(owner) if CONSTRUCTORS.contains(&&*it.name) => class_name(owner),
+            Some(owner) if BY_CLASS_NAME.contains(&&*it.name) => class_name(owner),
+            Some(_) if it.name.starts_with("__") && it.name.ends_with("__") && !used.contains(&*it.name) => {
+                it.name.trim_matches('_')
+            }
             _ => &it.name,
         };
         let is_same_owner =
@@ -107,7 +118,10 @@ fn signatures(file: &ChangedFile, used: &BTreeSet<&str>, private: &BTreeSet<Stri
                         && words(&it.signature).any(|word| !old_words.contains(word) && used.contains(word)))
         };
         let is_in_private = it.owner.iter().flat_map(|owner| words(owner)).any(|word| private.contains(word));
-        !is_in_private && used.contains(name) && versions.iter().all(differs_for_callers)
+        // A compiler holds an unchanged call to the new signature too.
+        let is_used = used.contains(name)
+            || code.language.is_compiled() && !versions.is_empty() && in_test_files.contains(name);
+        !is_in_private && is_used && versions.iter().all(differs_for_callers)
     };
     let needed = Vec::from_iter(definitions::of(code).into_iter().filter(is_needed));
     let mut lines: Vec<String> = Vec::new();
@@ -200,7 +214,10 @@ fn literals(parts: &Parts, in_tests: &str) -> Vec<String> {
         );
         let is_new = |text: &&str| text.len() <= LONGEST_LITERAL && !earlier.contains(&fixed_part(text));
         // An expression inside a text is code, and stays hidden.
-        let shown = |text: &str| squeezed(&pattern(r"\$?\{[^{}]*[(\[ ][^{}]*\}").replace_all(text, "{…}"));
+        let shown = |text: &str| {
+            let text = pattern(r"\$?\{[^{}]*[(\[ ][^{}]*\}").replace_all(text, "{…}");
+            squeezed(&pattern(r"\{(self|this)\.[_#]+").replace_all(&text, "{"))
+        };
         found.extend(
             code.added_literals().filter(is_new).filter(|it| is_bound(it) && !is_import(it)).map(shown),
         );
@@ -214,4 +231,32 @@ fn is_import(line: &str) -> bool {
     static IMPORT: LazyLock<Regex> =
         LazyLock::new(|| pattern(r#"^\s*import\b|\bfrom ['"]|\brequire\(|^\t(\w+ )?"\S+"$"#));
     IMPORT.is_match(line)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::paths::Language;
+    use super::*;
+
+    fn told(language: Language, [before, after]: [&str; 2], used: &str, in_test_files: &str) -> Vec<String> {
+        let file = ChangedFile::new("a", Some(language), before.into(), after.into());
+        let [used, all] = [used, in_test_files].map(|text| BTreeSet::from_iter(words(text)));
+        signatures(&file, [&used, &all], &BTreeSet::new())
+    }
+
+    #[test]
+    fn a_changed_signature_is_told_although_its_call_did_not_change() {
+        let texts =
+            ["func Compare(o *V) {}\nfunc Other(o *V) {}\n", "func Compare(o V) {}\nfunc Other(o V) {}\n"];
+        assert_eq!(told(Language::Go, texts, "v := New()", "Compare(v)"), ["func Compare(o V)"]);
+    }
+
+    #[test]
+    fn a_method_is_told_whatever_its_name_and_however_it_is_called() {
+        let methods =
+            ["function", "__eq__", "__repr__", "__len__"].map(|name| format!("    def {name}(self)"));
+        let class = format!("class Frame:\n{}: pass\n", methods.join(": pass\n"));
+        let test = "assert repr(Frame()) == Frame().function()";
+        assert_eq!(told(Language::Python, ["", &class], test, test)[2..], methods[..3]);
+    }
 }

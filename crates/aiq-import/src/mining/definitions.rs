@@ -9,6 +9,7 @@ use super::code::{Code, squeezed, words};
 use super::paths::Language;
 use super::pattern;
 
+/// Where a method has no word that declares it, these look like one.
 const KEYWORDS: [&str; 9] = ["catch", "else", "for", "function", "if", "return", "switch", "try", "while"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,7 +42,8 @@ fn collect(code: &Code, within: Range<usize>, owner: Option<&str>, found: &mut V
         let bare = code.bare[head].trim();
         let named = |pattern: &Regex| {
             let name = pattern.captures(bare)?.iter().skip(1).flatten().last().map_or("", |it| it.as_str());
-            (!KEYWORDS.contains(&name)).then_some(name)
+            let is_declared = code.language == Language::Python || code.language.is_compiled();
+            (is_declared || !KEYWORDS.contains(&name)).then_some(name)
         };
         let mut define = |name: &str, signature: String| {
             let is_private = is_private(code.language, name, bare, owner);

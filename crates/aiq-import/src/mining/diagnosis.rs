@@ -39,7 +39,7 @@ pub fn diagnose(run: &SuiteRun, otherwise: Reason) -> Dropped {
         .iter()
         .chain(&run.log)
         .flat_map(|text| text.lines())
-        .filter(|line| !line.contains("AIQ planted"));
+        .filter(|line| !line.contains("AIQ planted") && !line.contains(".aiq-reporters/"));
     let is_download = |line: &&str| line.contains("registry") || line.contains("proxy");
     match said.clone().filter(|line| !is_download(line)).find(|line| SERVICE.is_match(line)) {
         Some(line) => Reason::NeedsService.with(excerpt(line.trim())),

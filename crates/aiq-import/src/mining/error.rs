@@ -101,11 +101,15 @@ impl Reason {
     pub fn next_step(self) -> Option<&'static str> {
         Some(match self {
             Self::UnknownProject | Self::SeveralProjects => "give --setup and --test",
-            Self::SetupFails => "install what it lacks, or give --setup",
+            Self::SetupFails => {
+                "if a download fails, check the network and the registry settings; else install what it lacks, or give --setup"
+            }
             Self::NeedsService => {
                 "give a --test that starts the server on 127.0.0.1, or leaves those tests out"
             }
-            Self::TestsDoNotRun => "give --test; any runner can write JUnit XML into $AIQ_RESULTS",
+            Self::TestsDoNotRun => {
+                "give --setup if they lack a dependency, or else --test; any runner can write JUnit XML into $AIQ_RESULTS"
+            }
             Self::TestsFail => "give --setup or --test, if they should pass",
             Self::ThinMessage => "--writer has an agent write the statement",
             Self::FixIsReadable => {

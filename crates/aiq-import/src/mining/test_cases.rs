@@ -104,7 +104,10 @@ impl TestCase {
                 false => group.iter().map(|lines| code.text(lines.clone())).collect(),
             };
             let heading = (!is_new).then(|| {
-                code.text(self.head..self.head + 1) + &" ".repeat(code.indent(self.head) + 4) + "…\n"
+                code.text(self.head..self.head + 1)
+                    + &self.columns(code)
+                    + &" ".repeat(code.indent(self.head) + 4)
+                    + "…\n"
             });
             Example {
                 path: path.into(),
@@ -130,6 +133,14 @@ impl TestCase {
             }
             None => groups.iter().enumerate().map(example).collect(),
         }
+    }
+
+    /// The head of a Go test's table, without which its rows mean nothing.
+    fn columns(&self, code: &Code) -> String {
+        let find =
+            |from: usize, end: &str| (from..self.lines.end).find(|&line| code.bare[line].ends_with(end));
+        let start = find(self.head, "]struct {").filter(|_| code.language == Language::Go);
+        start.and_then(|start| Some(code.text(start..find(start, "}{")? + 1))).unwrap_or_default()
     }
 
     fn changed_parts(&self, code: &Code, within: Range<usize>, parts: &mut Vec<Range<usize>>) {
