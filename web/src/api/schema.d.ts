@@ -3817,7 +3817,7 @@ export interface components {
         Pause: ("rate_limit" | "usage_limit" | "capacity" | "connection" | "no_credit" | "credentials") | "requested" | "spending_cap";
         /** @description The mean over tasks of each task's mean, over the scored cells that report the figure. */
         PerTask: {
-            /** @description Null if a task has tokens and no price for any of them. */
+            /** @description Null if a task has tokens and no price for any of them, or over a tenth of the tasks have no cost. */
             cost_range_usd: number[] | null;
             /**
              * Format: double
@@ -4171,7 +4171,7 @@ export interface components {
         Shortfall: ("output_limit" | "context_full" | "loop" | "malformed_call" | "refusal" | "no_response") | "step_limit";
         /** @description One configuration on the tasks that both have a score on. */
         Side: {
-            /** @description Null if a task has tokens and no price for any of them. */
+            /** @description Null if a task has tokens and no price for any of them, or over a tenth of the tasks have no cost. */
             cost_range_usd: number[] | null;
             /**
              * Format: double
