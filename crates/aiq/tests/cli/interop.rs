@@ -182,7 +182,11 @@ fn the_summaries_keep_names_as_text_and_failures_apart_from_errors() {
             && page.contains("is not ranked"),
         "{page}"
     );
-    assert_eq!(page.matches("<tr>").count(), 3);
+    assert_eq!(
+        page.matches("<tr>").count(),
+        3 + 2,
+        "the leaderboard and the comparison, each with its heading"
+    );
 }
 
 #[test]
@@ -191,7 +195,13 @@ fn the_recipe_for_ci_fails_a_change_that_is_worse_or_unproven() {
     let recipe = page.split("```sh\n").nth(1).unwrap().split("```").next().unwrap();
     let tasks = ["a", "b", "c", "d", "e", "f", "g", "h"];
     for (after, code) in [(ANSWER, 0), ("true", 1), ("exit 1", 3)] {
-        let project = fixture::project(fixture::NO_SANDBOX, &[("before", ANSWER), ("after", after)], &tasks);
+        let usage = json!({"type": "usage", "input": 1, "output": 1});
+        let [before, after] =
+            [ANSWER, after].map(|script| format!("echo '{usage}' >> \"$AIQ_EVENTS\"; {script}"));
+        let settings =
+            format!("{}[prices.m]\ndate = 2026-08-02\ninput = 1\noutput = 1\n", fixture::NO_SANDBOX);
+        let project = fixture::project(&settings, &[("before", &before), ("after", &after)], &tasks);
+        project.write("aiq.toml", project.read("aiq.toml").replace("agent = ", "model = \"m\"\nagent = "));
         fixture::script(&project.outside("bin/git"), "echo earlier");
         let path = fixture::path_with(&[
             project.outside("bin"),

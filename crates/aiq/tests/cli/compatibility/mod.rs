@@ -52,6 +52,25 @@ fn assert_keeps(found: &Value, expected: &Value, place: &str) {
     }
 }
 
+/// Asserts that a rebuild adds the recommendation, and changes nothing but what drift watches and by which limits.
+#[track_caller]
+fn assert_rebuilt(after: &Value, mut before: Value) {
+    fn forget_drift_settings(value: &mut Value) {
+        match value {
+            Value::Object(fields) => {
+                fields.retain(|name, _| !["measures", "thresholds"].contains(&name.as_str()));
+                fields.values_mut().for_each(forget_drift_settings);
+            }
+            Value::Array(items) => items.iter_mut().for_each(forget_drift_settings),
+            _ => {}
+        }
+    }
+    forget_drift_settings(&mut before);
+    assert_keeps(after, &before, "api");
+    let leaderboard = &after["leaderboard"];
+    assert_eq!(leaderboard["standings"]["recommendation"]["config"], leaderboard["configs"][0]["id"]);
+}
+
 /// Asserts that a package verifies, shows, scores and exports as the figures of that name say. Returns its report.
 #[track_caller]
 fn assert_opens(project: &Project, package: &str, trust: &str, name: &str) -> Value {

@@ -83,5 +83,5 @@ fn its_gateway_serves_the_same_record_before_and_after_a_rebuild() {
     assert_keeps(&json!(answers), &figures(&project, "api"), "api");
     project.aiq(&["db", "rebuild"]).exits(0);
     served.web.get("readiness");
-    assert_eq!(served.web.everything(), answers);
+    super::assert_rebuilt(&json!(served.web.everything()), json!(answers));
 }

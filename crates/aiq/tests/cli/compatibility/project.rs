@@ -44,7 +44,7 @@ fn a_database_serves_its_leaderboard_before_and_after_a_rebuild() {
     assert_eq!(Vec::from_iter(qualities), [100.0, 50.0, 0.0]);
     project.aiq(&["db", "rebuild"]).exits(0);
     served.web.get("readiness");
-    assert_eq!(served.web.everything(), answers);
+    super::assert_rebuilt(&json!(served.web.everything()), json!(answers));
 }
 
 #[test]

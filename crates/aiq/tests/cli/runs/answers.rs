@@ -108,7 +108,7 @@ fn a_credential_reaches_no_artifact_or_log() {
     assert_eq!(column(&ran.json(), "score"), json!([1.0, null]));
     assert!(!ran.stdout.contains(key) && !ran.stderr.contains(key));
     for file in files(&project.path(".aiq")) {
-        assert!(!fs::read_to_string(&file).unwrap().contains(key), "{file:?}");
+        assert!(!String::from_utf8_lossy(&fs::read(&file).unwrap()).contains(key), "{file:?}");
     }
     project.aiq(&["show", "latest", "leaky", "a"]).exits(0).says("+[redacted]");
 }
