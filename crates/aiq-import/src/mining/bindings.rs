@@ -257,6 +257,6 @@ mod tests {
             ["function", "__eq__", "__repr__", "__len__"].map(|name| format!("    def {name}(self)"));
         let class = format!("class Frame:\n{}: pass\n", methods.join(": pass\n"));
         let test = "assert repr(Frame()) == Frame().function()";
-        assert_eq!(told(Language::Python, ["", &class], test, test)[2..], methods[..3]);
+        assert_eq!(told(Language::Python, ["", &class], test, test)[1..], methods[..3]);
     }
 }
