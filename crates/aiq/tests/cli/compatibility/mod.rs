@@ -67,8 +67,8 @@ fn assert_rebuilt(after: &Value, mut before: Value) {
     }
     forget_drift_settings(&mut before);
     assert_keeps(after, &before, "api");
-    let leaderboard = &after["leaderboard"];
-    assert_eq!(leaderboard["standings"]["recommendation"]["config"], leaderboard["configs"][0]["id"]);
+    let recommends = |answers: &Value| answers.to_string().contains(r#""outcome":"recommended""#);
+    assert!(recommends(after) && !recommends(&before));
 }
 
 /// Asserts that a package verifies, shows, scores and exports as the figures of that name say. Returns its report.

@@ -108,7 +108,10 @@ fn drift_fails_on_a_drop_only_on_request() {
     let fields = ["config", "measure", "direction", "start", "strong"].map(|field| each(alarms, field));
     assert_eq!(json!(fields), json!([["falling"], ["score"], ["down"], ["2026-08-25T03-00Z"], [true]]));
     insta::assert_snapshot!(project.aiq(&["drift", "slots.csv"]).exits(0).stdout);
-    project.aiq(&["drift", "slots.csv", "--fail-on-drop", "--since", "2026-08-25"]).exits(0).says("No alarm");
+    project
+        .aiq(&["drift", "slots.csv", "--fail-on-drop", "--since", "2026-08-25"])
+        .exits(0)
+        .says("no alarm so far");
     project.aiq(&["drift", "slots.csv", "--fail-on-drop", "--false-alarms-per-year", "1e-9"]).exits(0);
     project.aiq(&["drift", "slots.csv", "--false-alarms-per-year", "0"]).exits(2).says("more than 0");
 }
