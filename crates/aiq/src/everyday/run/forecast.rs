@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::{self, IsTerminal};
 
 use aiq_evidence::{CellStatus, ConfigId, Configuration, Plan, Run, Sampling};
-use aiq_files::some_of;
+use aiq_files::{counted, some_of};
 use aiq_measure::{DEFAULT_MARGIN, Forecast, Purchase, Steering};
 use aiq_runner::{PlannedRun, Resumable};
 use miette::{IntoDiagnostic, Result};
@@ -129,7 +129,10 @@ pub fn text(forecast: &Forecast) -> String {
     lines.extend((!unpriced.is_empty()).then(|| format!("No cost is known for {}.", some_of(unpriced))));
     lines.extend(detectable.map(|points| match points > 100.0 {
         true => "This plan is too small to detect any gap between two configurations.".into(),
-        false => format!("This plan detects a gap of {points:.0} points or more between two configurations, four times in five."),
+        false => format!(
+            "This plan detects a gap of {} or more between two configurations, four times in five.",
+            counted(points.round().max(1.0), "point")
+        ),
     }));
     printable(&lines.join("\n"))
 }
