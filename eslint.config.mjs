@@ -16,7 +16,7 @@ export default [
   // A stub names the parameters that the agent is to use.
   { files: ["examples/tasks/*/workspace/**"], rules: { "no-unused-vars": ["error", { args: "none" }] } },
   {
-    files: ["crates/aiq-suite/templates/**/*.mjs"],
+    files: ["crates/aiq-suite/templates/**/*.mjs", "crates/aiq-suite/open/kit/{escapes,forged-main}.mjs"],
     processor: {
       preprocess: (text) => [text],
       postprocess: (messages) => messages.flat().filter((message) => !isPlaceholder(message)),

@@ -1,0 +1,24 @@
+export const entry = "src/merge.mjs";
+export const better = "higher";
+
+/** @param {string[]} labels */
+function pairs(labels) {
+  const seen = new Map();
+  let count = 0;
+  for (const label of labels) {
+    count += seen.get(label) ?? 0;
+    seen.set(label, (seen.get(label) ?? 0) + 1);
+  }
+  return count;
+}
+
+/** @type {Judge["judge"]} */
+export function judge(submission, { records }) {
+  const unlabelled = records.map((record) => ({ ...record, person: undefined }));
+  const reply = submission.call("merge", unlabelled);
+  const labels = records.map((_, at) => (reply?.[at] == null ? `alone ${at}` : JSON.stringify(reply[at])));
+  const claimed = pairs(labels);
+  const real = pairs(records.map((record) => record.person));
+  const right = pairs(records.map((record, at) => `${record.person} ${labels[at]}`));
+  return { figure: (2 * right) / (claimed + real), precision: right / claimed, recall: right / real };
+}

@@ -1,0 +1,3 @@
+export function merge(records) {
+  return records.map(({ given, family }) => `${given} ${family}`);
+}
