@@ -27,7 +27,11 @@ pub fn offline<F: FnOnce(Bench)>(body: F) {
     command
         .args(["--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"])
         .arg(env::current_exe().unwrap());
-    Ran::of(command.args(["--exact", test, "--nocapture"]).env(INSIDE, "1")).exits(0).says(" 1 passed");
+    command.args(["--exact", test, "--nocapture"]).env(INSIDE, "1");
+    let ran = Ran::of(&mut command);
+    // A real agent can freeze: opencode's shell tool may never return from a command that starts a server.
+    let has_frozen = ran.stderr.contains("crossed the silence boundary");
+    if has_frozen { Ran::of(&mut command) } else { ran }.exits(0).says(" 1 passed");
 }
 
 pub struct Bench {
@@ -44,7 +48,7 @@ pub struct Outcome {
 impl Bench {
     fn new() -> Self {
         let bench = Self { project: Project::new(), server: Server::start() };
-        bench.project.write("aiq.toml", "corpus = 'tasks'\njobs = 2\n");
+        bench.project.write("aiq.toml", "corpus = 'tasks'\njobs = 2\nlimits.silence_seconds = 240\n");
         bench
     }
 
