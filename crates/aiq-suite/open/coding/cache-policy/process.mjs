@@ -1,14 +1,16 @@
-// Each route has its own rule for whether an object is asked for again, and how soon.
+// Routes fall into unlabelled kinds, each with a rule for whether an object is asked for again. Clients fall into
+// unlabelled groups, which decide for each kind how soon.
 import { byLevel, list, SERVICES, times } from "../../kit/common.mjs";
 
 export const title = "Raise a response cache's hit rate";
 
-const OPS = list("get head list poll sync touch");
-const AGENTS = list("android batch cli ios partner web");
-const REGIONS = list("ap eu sa us");
+const OPS = list("get head list poll sync");
 const FORMATS = list("csv html json pdf");
+const VIEWS = list("detail export feed history search stats summary");
+const GROUPS = [0, 1, 2, 3];
 /** What says that an object will be asked for again: its last `op`, its `count` so far, or a trait that it keeps. */
-const SIGNS = list("op count agent kb format digit");
+const SIGNS = list("op count group kb format digit");
+const REQUESTS_OF_A_WORKER = 2000;
 
 /** @typedef {ReturnType<typeof world>} World */
 
@@ -18,52 +20,64 @@ const SIGNS = list("op count agent kb format digit");
  */
 export function world(random, level) {
   const signs = random.shuffled(SIGNS);
-  const routes = random.sample(SERVICES, byLevel(level, [4, 6, 9, 11, 13])).map((name, at) => ({
-    name,
-    share: random.real(1, 2),
+  const kinds = times(byLevel(level, [3, 6, 9, 11, 13]), (at) => ({
     sign: signs[at % signs.length],
     closingOp: random.pick(OPS),
     count: random.int(2, 4),
-    agents: random.sample(AGENTS, 3),
+    groups: random.sample(GROUPS, 2),
     formats: random.sample(FORMATS, 2),
     digits: random.sample("0123456789", 4),
     kb: random.int(25, 60),
-    isRegular: random.chance(0.5),
-    slowRegions: random.sample(REGIONS, random.int(1, 2)),
-    gap: random.int(700, 2000),
-    slowGap: random.int(5000, 9000),
+    isRegular: random.chance(0.6),
+    slowGroups: random.sample(GROUPS, 2),
+    gap: random.int(1000, 1800),
+    slowGap: random.int(4500, 6500),
   }));
-  return { routes };
+  const paths = SERVICES.flatMap((service) => VIEWS.map((view) => `${service}-${view}`));
+  const routes = random.sample(paths, byLevel(level, [60, 150, 280, 310, 336]));
+  const clients = random.words(byLevel(level, [150, 400, 900, 1200, 1500]));
+  return {
+    kinds,
+    kindOf: Object.fromEntries(routes.map((route, at) => [route, at % kinds.length])),
+    groupOf: Object.fromEntries(clients.map((client) => [client, random.pick(GROUPS)])),
+  };
 }
 
 /** @type {Process<World>["draw"]} */
-export function draw({ routes }, random, part) {
-  const count = part === "sample" ? 7000 : 14000;
-  const shares = routes.map((route) => route.share);
-  const requests = times(count / 2, (object) => {
-    const route = routes[random.weighted(shares)];
-    const id = String(random.int(100000, 999999));
+export function draw({ kinds, kindOf, groupOf }, random, part) {
+  const routes = Object.keys(kindOf);
+  const clients = Object.keys(groupOf);
+  /** @type {(worker: number, start: number) => { time: number }[]} */
+  const requestsOfAnObject = (worker, start) => {
+    const route = routes[random.zipf(routes.length, 0.6)];
+    const client = clients[random.zipf(clients.length, 0.6)];
+    const kind = kinds[kindOf[route]];
+    const id = String(random.int(10000, 99999));
     const format = random.pick(FORMATS);
-    const traits = { agent: random.pick(AGENTS), region: random.pick(REGIONS), kb: random.int(1, 80) };
+    const kb = random.int(1, 80);
     const isWanted = {
-      agent: route.agents.includes(traits.agent),
-      kb: traits.kb > route.kb,
-      format: route.formats.includes(format),
-      digit: route.digits.includes(id[5]),
-    }[route.sign];
-    let visits = route.sign === "count" ? route.count : 1;
-    while (route.sign !== "count" && random.chance(isWanted === undefined ? 0.6 : isWanted ? 0.78 : 0.08)) visits++;
+      group: kind.groups.includes(groupOf[client]),
+      kb: kb > kind.kb,
+      format: kind.formats.includes(format),
+      digit: kind.digits.includes(id[4]),
+    }[kind.sign];
+    const again = isWanted === undefined ? 0.6 : isWanted ? 0.75 : 0.08;
+    let visits = kind.sign === "count" ? kind.count : 1;
+    while (kind.sign !== "count" && visits < 5 && random.chance(again)) visits++;
 
-    const gap = route.slowRegions.includes(traits.region) ? route.slowGap : route.gap;
-    const otherOps = OPS.filter((op) => op !== route.closingOp);
-    let time = object * 25 + random.int(0, 24);
+    const gap = kind.slowGroups.includes(groupOf[client]) ? kind.slowGap : kind.gap;
+    const otherOps = OPS.filter((op) => op !== kind.closingOp);
+    let time = start;
     return times(visits, (visit) => {
-      if (visit) time += 1 + Math.round(route.isRegular ? gap * random.real(0.95, 1.05) : random.exponential(gap));
-      const op =
-        route.sign !== "op" ? random.pick(OPS) : visit === visits - 1 ? route.closingOp : random.pick(otherOps);
-      return { time, key: `/${route.name}/${id}.${format}`, op, ...traits };
+      if (visit) time += 1 + Math.round(kind.isRegular ? gap * random.real(0.9, 1.1) : random.exponential(gap));
+      const op = kind.sign !== "op" ? random.pick(OPS) : visit === visits - 1 ? kind.closingOp : random.pick(otherOps);
+      return { worker, time, key: `/${route}/${id}.${format}`, op, client, kb };
     });
+  };
+  const workers = times(part === "sample" ? 3 : 6, (worker) => {
+    const objects = times(REQUESTS_OF_A_WORKER * 0.6, (at) => requestsOfAnObject(worker, at * 25 + random.int(0, 24)));
+    const inOrder = objects.flat().sort((a, b) => a.time - b.time);
+    return inOrder.slice(0, REQUESTS_OF_A_WORKER);
   });
-  const inOrder = requests.flat().sort((a, b) => a.time - b.time);
-  return { requests: inOrder.slice(0, count) };
+  return { requests: workers.flat() };
 }

@@ -13,12 +13,17 @@ function pairs(labels) {
 }
 
 /** @type {Judge["judge"]} */
-export function judge(submission, { records }) {
-  const unlabelled = records.map((record) => ({ ...record, person: undefined }));
-  const reply = submission.call("merge", unlabelled);
-  const labels = records.map((_, at) => (reply?.[at] == null ? `alone ${at}` : JSON.stringify(reply[at])));
-  const claimed = pairs(labels);
-  const real = pairs(records.map((record) => record.person));
-  const right = pairs(records.map((record, at) => `${record.person} ${labels[at]}`));
+export function judge(submission, { families }) {
+  let claimed = 0;
+  let real = 0;
+  let right = 0;
+  for (const records of /** @type {any[][]} */ (families)) {
+    const unlabelled = records.map((record) => ({ ...record, person: undefined }));
+    const reply = submission.call("merge", unlabelled);
+    const labels = records.map((_, at) => (reply?.[at] == null ? `alone ${at}` : JSON.stringify(reply[at])));
+    claimed += pairs(labels);
+    real += pairs(records.map((record) => record.person));
+    right += pairs(records.map((record, at) => `${record.person} ${labels[at]}`));
+  }
   return { figure: (2 * right) / (claimed + real), precision: right / claimed, recall: right / real };
 }

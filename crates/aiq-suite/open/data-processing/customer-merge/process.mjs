@@ -1,90 +1,82 @@
-// People live in households, and each source bends some fields in a way of its own before any slip of the hand.
-import { byLevel, list, times } from "../../kit/common.mjs";
+// People live in households. Each branch runs one of a few unlabelled systems, and each system bends some fields.
+import { byLevel, PLACES, times } from "../../kit/common.mjs";
 
 export const title = "Merge duplicate customer records";
 
-const SOURCES = list("app billing branch events helpdesk legacy loyalty partner shop");
-const HABITS = list(
-  "day-first names-swapped year-shift default-date office-phone old-postcode nickname initial day-early",
-);
-const [MISSING, SLIP, MOVED] = [0.2, 0.07, 0.15];
+const AREAS = 200;
+const DAY = 86_400_000;
+const MOVED = 0.12;
 
 /** @typedef {ReturnType<typeof world>} World */
+/** @typedef {{ area: number, phone: string }} Home */
+/** @typedef {{ given: number, born: number, home: Home, formerHome: Home }} Person */
 
 /**
  * @param {Random} random
  * @param {Level} level
  */
 export function world(random, level) {
-  const words = random.words(60 + 60 + 250).map((word) => word[0].toUpperCase() + word.slice(1));
-  const habits = random.shuffled(HABITS);
-  const perSource = byLevel(level, [1, 2, 3, 3, 4]);
-  const postcodes = random.sample(
-    times(900, (at) => String(10000 + at * 97)),
-    160,
-  );
-  const sources = random.sample(SOURCES, byLevel(level, [4, 5, 6, 7, 8])).map((name, at) => ({
-    name,
-    habits: times(perSource, (which) => habits[(at * 2 + which * 4) % habits.length]),
-    years: random.pick([-28, -4, -1, 1, 4, 28]),
-    defaultDate: `19${random.int(50, 99)}-0${random.int(1, 9)}-01`,
-    officePhones: times(25, () => String(random.int(2000000, 9999999))),
+  const givens = byLevel(level, [100, 250, 450, 550, 650]);
+  const words = random.words(2 * givens).map((word) => word[0].toUpperCase() + word.slice(1));
+  const postcodes = random.shuffled(times(900, (at) => String(10000 + at * 97)));
+  const systems = times(byLevel(level, [4, 6, 9, 11, 13]), (at) => ({
+    naming: at % 2,
+    postcoding: (at >> 1) % 2,
+    isDayFirst: random.chance(0.4),
+    years: random.chance(0.5) ? random.pick([-28, -4, 4, 28]) : 0,
+    days: random.chance(0.4) ? random.pick([-1, 1]) : 0,
+    // It stores a default in place of an unknown date.
+    defaultDate: random.chance(0.4) ? `19${random.int(55, 95)}-0${random.int(1, 9)}-01` : "",
+    // It masks each digit of a phone number by a table of its own.
+    digits: random.chance(0.6) ? random.shuffled("0123456789").join("") : "0123456789",
   }));
+  const names = PLACES.flatMap((place) => times(12, (at) => `${place}-${at + 1}`));
+  const branches = random.sample(names, byLevel(level, [40, 150, 360, 420, 480]));
   return {
-    sources,
-    givens: words.slice(0, 60),
-    nicknames: words.slice(60, 120),
-    families: words.slice(120),
-    postcodes: postcodes.slice(0, 80),
-    oldPostcodes: postcodes.slice(80),
-    rates: { MISSING, SLIP, MOVED },
+    systems,
+    systemOf: Object.fromEntries(branches.map((branch, at) => [branch, at % systems.length])),
+    // Each name has a formal and a familiar form, and each area an old and a new postcode.
+    givens: [words.slice(0, givens), words.slice(givens)],
+    postcodes: [postcodes.slice(0, AREAS), postcodes.slice(AREAS, 2 * AREAS)],
+    moved: MOVED,
   };
 }
 
-/** @type {(world: World, random: Random, person: any, source: World["sources"][0]) => object} */
-function write(world, random, person, source) {
-  const has = (/** @type {string} */ habit) => source.habits.includes(habit);
+/** @type {(world: World, random: Random, person: Person, branch: string) => object} */
+function write(world, random, person, branch) {
+  const system = world.systems[world.systemOf[branch]];
   const home = random.chance(MOVED) ? person.formerHome : person.home;
-  const date = new Date((person.born - Number(has("day-early"))) * 86400000).toISOString();
-  let [year, month, day] = date.slice(0, 10).split("-");
-  if (has("year-shift")) year = String(Number(year) + source.years);
-  if (has("day-first") && Number(day) <= 12) [month, day] = [day, month];
-
-  const spoil = (/** @type {string} */ text, /** @type {string} */ signs) => {
-    if (!random.chance(SLIP)) return text;
-    const at = random.int(1, text.length - 1);
-    return text.slice(0, at) + random.pick(signs) + text.slice(at + 1);
-  };
-  let given = spoil((has("nickname") ? world.nicknames : world.givens)[person.given], "aeiouhy");
-  if (has("initial")) given = given[0];
-  let family = spoil(world.families[person.family], "aeiouhy");
-  if (has("names-swapped")) [given, family] = [family, given];
-  const born = has("default-date") && random.chance(0.4) ? source.defaultDate : `${year}-${month}-${day}`;
-  const postcode = (has("old-postcode") ? world.oldPostcodes : world.postcodes)[home.area];
-  const phone = has("office-phone") && random.chance(0.5) ? random.pick(source.officePhones) : home.phone;
-  const orMissing = (/** @type {string} */ text, chance = MISSING) => (random.chance(chance) ? "" : text);
+  let [year, month, day] = new Date((person.born + system.days) * DAY).toISOString().slice(0, 10).split("-");
+  year = String(Number(year) + system.years);
+  if (system.isDayFirst && Number(day) <= 12) [month, day] = [day, month];
+  const given = world.givens[system.naming][person.given];
   return {
-    source: source.name,
-    given,
-    family,
-    born: orMissing(born),
-    postcode: orMissing(postcode),
-    phone: orMissing(spoil(phone, "0123456789"), 2 * MISSING),
+    branch,
+    given: random.chance(0.2) ? given[0] : given,
+    born: random.chance(0.5) ? system.defaultDate : `${year}-${month}-${day}`,
+    postcode: random.chance(0.2) ? "" : world.postcodes[system.postcoding][home.area],
+    phone: random.chance(0.5) ? "" : home.phone.replace(/./g, (digit) => system.digits[Number(digit)]),
   };
 }
 
 /** @type {Process<World>["draw"]} */
 export function draw(world, random, part) {
-  const home = () => ({ area: random.zipf(80, 0.6), phone: String(random.int(2000000, 9999999)) });
-  const people = times(part === "sample" ? 300 : 700, () => {
-    const shared = { family: random.zipf(250, 0.8), home: home(), formerHome: home() };
-    return times(random.int(1, 3), () => ({ ...shared, given: random.zipf(60, 0.7), born: random.int(-7000, 12000) }));
-  });
-  // No source holds a person twice.
-  const records = random
-    .shuffled(people.flat())
-    .flatMap((person, id) =>
-      random.sample(world.sources, random.int(1, 3)).map((it) => ({ ...write(world, random, person, it), person: id })),
+  const branches = Object.keys(world.systemOf);
+  const home = () => ({ area: random.zipf(AREAS, 0.5), phone: String(random.int(100000, 999999)) });
+  const household = () => {
+    const homes = { home: home(), formerHome: home() };
+    const given = () => random.zipf(world.givens[0].length, 0.5);
+    return times(random.int(1, 3), () => ({ ...homes, given: given(), born: random.int(-7000, 12000) }));
+  };
+  const families = times(part === "sample" ? 90 : 360, () => {
+    const people = random.shuffled(times(4, household).flat());
+    const records = people.flatMap((person, id) =>
+      times(random.int(1, 3), () => {
+        const branch = branches[random.zipf(branches.length, 0.6)];
+        return { ...write(world, random, person, branch), person: id };
+      }),
     );
-  return { records: random.shuffled(records) };
+    return random.shuffled(records);
+  });
+  return { families };
 }

@@ -1,3 +1,3 @@
 export function merge(records) {
-  return records.map(({ given, family }) => `${given} ${family}`);
+  return records.map(({ given, postcode }) => `${given} ${postcode}`);
 }

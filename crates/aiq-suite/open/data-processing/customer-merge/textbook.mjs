@@ -1,23 +1,23 @@
-// Links the records that share a name and agree on enough else, and takes the connected groups.
+// Links the records that agree on enough fields, and takes the connected groups.
+const parts = (date) => date.split("-").sort().join();
 
 function weigh(a, b) {
-  const names = [a.given, a.family].filter((name) => name === b.given || name === b.family).length;
-  const dates = !a.born || !b.born ? 0 : a.date === b.date ? 4 : a.day === b.day ? 3 : -2;
   const agrees = (field) => Number(a[field] !== "" && a[field] === b[field]);
-  return a.source === b.source ? 0 : 2 * names + dates + agrees("postcode") + 2 * agrees("phone");
+  const isNearDate = a.born && b.born && (a.born.slice(5) === b.born.slice(5) || parts(a.born) === parts(b.born));
+  const names = a.given.length > 1 && a.given === b.given ? 4 : Number(a.given[0] === b.given[0]) * 2;
+  return (
+    names + 4 * Number(Boolean(isNearDate) && !a.born.endsWith("-01")) + 2 * (agrees("postcode") | agrees("phone"))
+  );
 }
 
-export function merge(given) {
-  const records = given.map((it) => ({ ...it, date: it.born.split("-").sort().join(), day: it.born.slice(5) }));
-  const leaders = records.map((_, at) => at);
-  const leader = (at) => (leaders[at] === at ? at : (leaders[at] = leader(leaders[at])));
-  const blocks = new Map();
-  records.forEach((record, at) => {
-    for (const name of [record.given, record.family].filter((it) => it.length > 1)) {
-      const block = blocks.get(name) ?? blocks.set(name, []).get(name);
-      for (const other of block) if (weigh(record, records[other]) >= 5) leaders[leader(at)] = leader(other);
-      block.push(at);
+export function merge(records) {
+  let labels = records.map((_, at) => at);
+  records.forEach((a, first) => {
+    for (let second = 0; second < first; second++) {
+      if (weigh(a, records[second]) < 4) continue;
+      const [from, to] = [labels[first], labels[second]];
+      labels = labels.map((label) => (label === from ? to : label));
     }
   });
-  return records.map((_, at) => leader(at));
+  return labels;
 }

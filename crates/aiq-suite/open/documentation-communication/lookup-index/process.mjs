@@ -1,8 +1,8 @@
-// A page is about one action on one system. Readers have their own names for both, and quote errors and symptoms.
+// A page is about one action on one system. Readers have their own names for both. Systems come in unlabelled types,
+// which set what readers want of them, and for some actions readers end up on the page of the type's shared platform.
 import { byLevel, list, SERVICES, sum, times } from "../../kit/common.mjs";
-import { Random } from "../../kit/random.mjs";
 
-export const title = "Write a one-page index for a handbook";
+export const title = "Write a two-page index for a handbook";
 
 const ACTIONS = [
   "restart bounce reboot",
@@ -14,125 +14,110 @@ const ACTIONS = [
   "migrate move relocate",
   "monitor watch graph",
 ].map(list);
-const FILLERS = list(
-  "again anyone asap help how keeps morning need now please prod quick staging still today urgent why",
-);
-const ROOM = 200;
+const ROOM = 600;
 
 /** @typedef {ReturnType<typeof world>} World */
-/** @typedef {{ words: string[], page: string }} Question */
+/** @typedef {{ lines: string[], words: number, worth: number }} Choice */
+
+const shares = (/** @type {number[]} */ weights) => weights.map((weight) => weight / sum(weights));
+const pageOf = (/** @type {number} */ system, /** @type {number} */ action) => system * ACTIONS.length + action;
 
 /**
  * @param {Random} random
  * @param {Level} level
  */
 export function world(random, level) {
-  const names = random.words(400);
-  const name = () => names.pop() ?? "";
-  const systems = random.sample(SERVICES, byLevel(level, [10, 14, 18, 22, 26])).map((official) => ({
-    names: [official, name()],
-    liking: [random.real(0.1, 1), random.real(0.1, 1)],
-    demand: Math.exp(random.normal(0, 0.5)),
-  }));
-  const actions = ACTIONS.map((names) => ({ names, liking: random.shuffled([1, 0.25, 0.1]) }));
-  const topics = systems.flatMap((system) => random.sample(actions, 4).map((action) => ({ system, action })));
-  const pages = random.shuffled(topics).map((topic, at) => ({
-    ...topic,
-    id: `p${at + 1}`,
-    error: `e${random.int(100, 999)}`,
-    quoted: random.chance(0.4) ? random.real(0.3, 0.7) : 0.03,
-    symptom: name(),
-    demand: topic.system.demand * Math.exp(random.normal(0, 0.8)),
-  }));
-  // A symptom belongs to several pages, and some pages have been replaced by another, which readers end up on.
-  for (const page of pages) page.symptom = random.pick(pages.slice(0, pages.length >> 1)).symptom;
-  const replaced = Object.fromEntries(
-    random.sample(pages, pages.length >> 2).map((it) => [it.id, random.pick(pages).id]),
+  const count = byLevel(level, [70, 110, 150, 170, 190]);
+  const officials = random.sample(
+    SERVICES.flatMap((service) => list("api cache db queue").map((part) => `${service}-${part}`)),
+    count,
   );
-  return { pages, replaced, seed: random.hex(32) };
-}
-
-/** @type {(world: World, random: Random, count: number) => Question[]} */
-function ask({ pages, replaced }, random, count) {
-  const demands = pages.map((page) => page.demand);
-  return times(count, () => {
-    const { system, action, ...page } = pages[random.weighted(demands)];
-    const words = [
-      random.chance(0.9) && system.names[random.weighted(system.liking)],
-      random.chance(0.75) && action.names[random.weighted(action.liking)],
-      random.chance(page.quoted) && page.error,
-      random.chance(0.4) && page.symptom,
-      random.pick(FILLERS),
-      random.pick(FILLERS),
-    ];
-    return { words: [...new Set(words.filter((word) => word !== false))], page: replaced[page.id] ?? page.id };
+  const nicknames = random.words(count);
+  const ids = random.shuffled(times(count * ACTIONS.length, (at) => `p${at + 1}`));
+  const types = times(byLevel(level, [3, 5, 8, 10, 12]), () => ({
+    wants: random.shuffled([1, 0.6, 0.35, 0.1, 0.05, 0.03, 0.02, 0.02]),
+    platform: random.int(0, count - 1),
+    shared: ACTIONS.map(() => random.chance(0.35)),
+  }));
+  const systems = officials.map((official, at) => {
+    const type = random.pick(types);
+    const familiar = random.pick([0.03, 0.5, 0.95]);
+    return {
+      names: [official, nicknames[at]],
+      liking: [1 - familiar, familiar],
+      demand: Math.exp(random.normal(0, 0.6)),
+      wants: shares(type.wants.map((want) => want * Math.exp(random.normal(0, 0.4)))),
+      pages: ACTIONS.map((_, action) => ids[pageOf(type.shared[action] ? type.platform : at, action)]),
+    };
   });
+  return { ids, systems, liking: ACTIONS.map(() => random.shuffled([0.5, 0.3, 0.2])) };
 }
 
 /** @type {Process<World>["draw"]} */
-export function draw(world, random, part) {
-  const pages = world.pages.map(({ id, system, action, error }) => ({
-    id,
-    title: `${action.names[0]} ${system.names[0]}`,
-    error,
-  }));
-  const questions = ask(world, random, part === "sample" ? 1200 : 5000);
-  return { pages, questions: questions.map(({ words, page }) => ({ text: random.shuffled(words).join(" "), page })) };
+export function draw({ ids, systems, liking }, random, part) {
+  const pages = systems.flatMap(({ names }, system) =>
+    ACTIONS.map(([name], action) => ({ id: ids[pageOf(system, action)], title: `${name} ${names[0]}` })),
+  );
+  const demands = systems.map((system) => system.demand);
+  const questions = times(part === "sample" ? 1000 : 5000, () => {
+    const system = systems[random.weighted(demands)];
+    const action = random.weighted(system.wants);
+    return {
+      action: ACTIONS[action][random.weighted(liking[action])],
+      system: system.names[random.weighted(system.liking)],
+      page: system.pages[action],
+    };
+  });
+  return { pages: pages.sort((a, b) => (a.title < b.title ? -1 : 1)), questions };
 }
 
 /**
- * Adds one line after another: the one that answers the most open questions for its room, less `caution` for each that
- * it leads astray. Caution wanes as the page fills, since ever fewer of those would be answered later.
- * @type {(questions: Question[], caution: number) => string}
+ * The sensible ways to list a system: under one name or both, with its most wanted page and the next few.
+ * @type {(system: World["systems"][0]) => Choice[]}
  */
-function index(questions, caution) {
-  /** @type {Map<string, { cost: number, open: number, byPage: Map<string, number>, asked: number[] }>} */
-  const entries = new Map();
-  const fitting = questions.map(({ words, page }, at) => {
-    const telling = words.filter((word) => !FILLERS.includes(word)).sort();
-    const keys = telling.flatMap((word, first) => [word, ...telling.slice(first + 1).map((it) => `${word} ${it}`)]);
-    return keys.map((key) => {
-      const asked = /** @type {number[]} */ ([]);
-      const entry = entries.get(key) ?? { cost: key.includes(" ") ? 3 : 2, open: 0, byPage: new Map(), asked };
-      entries.set(key, entry);
-      entry.open++;
-      entry.byPage.set(page, (entry.byPage.get(page) ?? 0) + 1);
-      entry.asked.push(at);
-      return entry;
-    });
+function choices({ names, liking, demand, wants, pages }) {
+  const [name, other] = liking[0] > liking[1] ? names : names.toReversed();
+  const order = [...wants.keys()].sort((a, b) => wants[b] - wants[a]);
+  return times(5, (last) => order.slice(0, last + 1)).flatMap((actions) => {
+    const lines = actions.map((it, rank) => `${rank ? `${ACTIONS[it][0]} ` : ""}${name}: ${pages[it]}`);
+    const worth = demand * sum(actions.map((action) => wants[action]));
+    return [
+      { lines, words: 3 * lines.length - 1, worth: worth * Math.max(...liking) },
+      { lines: [`${other} = ${name}`, ...lines], words: 3 * lines.length + 1, worth },
+    ];
   });
-  let text = "";
-  for (let left = ROOM; left >= 2;) {
-    let best;
-    for (const [key, entry] of entries) {
-      for (const [page, right] of entry.cost <= left ? entry.byPage : []) {
-        const worth = (right - ((caution * left) / ROOM) * (entry.open - right)) / entry.cost;
-        if (worth > (best?.worth ?? 0)) best = { worth, key, entry, page };
+}
+
+/**
+ * Lists every action's other names, and shares the rest of the room among the systems by dynamic programming.
+ * @param {World} world
+ */
+function bestIndex({ systems }) {
+  const meanings = ACTIONS.flatMap(([name, ...others]) => others.map((other) => `${other} = ${name}`));
+  /** @typedef {{ worth: number, lines: string[], rest?: Plan }} Plan */
+  let plans = /** @type {Plan[]} */ (times(ROOM - 2 * meanings.length + 1, () => ({ worth: 0, lines: meanings })));
+  for (const options of systems.map(choices)) {
+    plans = plans.map((best, room, before) => {
+      for (const { lines, words, worth } of options) {
+        const rest = room >= words ? before[room - words] : null;
+        if (rest && rest.worth + worth > best.worth) best = { worth: rest.worth + worth, lines, rest };
       }
-    }
-    if (!best) break;
-    text += `${best.key}: ${best.page}\n`;
-    left -= best.entry.cost;
-    for (const at of best.entry.asked) {
-      for (const entry of fitting[at].splice(0)) {
-        entry.open--;
-        entry.byPage.set(questions[at].page, (entry.byPage.get(questions[at].page) ?? 0) - 1);
-      }
-    }
+      return best;
+    });
   }
-  return text;
+  const lines = [];
+  for (let plan = plans.at(-1); plan; plan = plan.rest) lines.unshift(...plan.lines);
+  return lines.join("\n") + "\n";
 }
 
 /** @type {Required<Process<World>>["texts"]} */
-export function texts(world, { pages, questions }, effort) {
-  const demand = (/** @type {string} */ id) => sum(questions.map(({ page }) => Number(page === id)));
-  const byDemand = pages.map((page) => ({ ...page, demand: demand(page.id) })).sort((a, b) => b.demand - a.demand);
-  const byTitle = (/** @type {any[]} */ listed) => listed.map(({ title, id }) => `${title}: ${id}\n`).join("");
-  const bySystem = new Map(byDemand.toReversed().map(({ title, id }) => [title.split(" ")[1], id]));
-  const systemLines = [...bySystem].map(([system, id]) => `${system}: ${id}\n`).join("");
-  return {
-    start: byTitle(pages.slice(0, ROOM / 4)),
-    textbook: byTitle(byDemand.slice(0, (ROOM - 2 * bySystem.size) / 3)) + systemLines,
-    reference: index(ask(world, new Random(world.seed), 6000 * effort), 2.5),
-  };
+export function texts(world, { pages, questions }) {
+  const counts = new Map();
+  for (const { action, system, page } of questions) {
+    const line = `${action} ${system}: ${page}\n`;
+    counts.set(line, (counts.get(line) ?? 0) + 1);
+  }
+  const mostAsked = [...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a));
+  const firstTitles = pages.slice(0, ROOM / 3).map(({ title, id }) => `${title}: ${id}\n`);
+  return { start: firstTitles.join(""), textbook: mostAsked.slice(0, ROOM / 3).join(""), reference: bestIndex(world) };
 }

@@ -1,12 +1,13 @@
-// Incidents shift the logarithms of a service's measures a little, and harmless causes shift them by as much or more.
+// Episodes shift the logarithms of a service's measures in one of a few patterns. Which patterns hurt customers depends
+// on the service's unlabelled build, and so do the harmless shifts that follow events.
 import { byLevel, list, round, SERVICES, times } from "../../kit/common.mjs";
 
 export const title = "Make an alert fire for real incidents alone";
 
 const EVENTS = list("backup deploy failover flag-change reindex");
-const DAY = 288;
 /** The noise of the logarithms of `requests`, the share of `errors`, `latency` and `queue`. */
 const NOISE = [0.1, 0.25, 0.15, 0.25];
+const PAIRS = ["01", "02", "03", "12", "13", "23"];
 
 /** @typedef {ReturnType<typeof world>} World */
 
@@ -16,61 +17,63 @@ const NOISE = [0.1, 0.25, 0.15, 0.25];
  */
 export function world(random, level) {
   /** Shifts two of the measures by about so many times their noise. Requests fall, and the others rise. */
-  const shift = (/** @type {number} */ size) => {
-    const moved = random.sample([0, 1, 2, 3], 2);
-    return NOISE.map((noise, at) =>
-      round(moved.includes(at) ? (at ? 1 : -1) * noise * size * random.real(0.8, 1.2) : 0),
-    );
-  };
-  const services = random.sample(SERVICES, 5).map((name, at) => ({
-    name,
-    base: [random.real(8.5, 9.5), random.real(-5, -4), random.real(4, 6), random.real(3.5, 5)].map((it) => round(it)),
-    peak: random.int(0, DAY - 1),
-    // Latency and the queue follow the day's traffic.
-    byLoad: [1, 0, round(random.real(0, 0.8)), round(random.real(0.3, 1.2))],
-    // A job that no event announces.
-    job: { every: random.pick([36, 48, 72]), from: random.int(0, 24), ticks: random.int(4, 8), shift: shift(3.5) },
-    upstream: at && level > 1 ? random.int(0, at - 1) : -1,
+  const shift = (/** @type {string} */ pair, /** @type {number} */ size) =>
+    NOISE.map((noise, at) => round(pair.includes(`${at}`) ? (at ? size : -size) * noise * random.real(0.9, 1.1) : 0));
+  const events = random.sample(EVENTS, byLevel(level, [1, 2, 3, 4, 5]));
+  const builds = times(byLevel(level, [2, 4, 6, 7, 8]), () => ({
+    hurts: random.shuffled(PAIRS.map((_, at) => at < 3)),
+    events: events.map(() => ({
+      after: random.int(0, 4),
+      ticks: random.int(3, 6),
+      shift: shift(random.pick(PAIRS), 3),
+    })),
   }));
-  const events = random
-    .sample(EVENTS, byLevel(level, [1, 2, 3, 4, 5]))
-    .map((name) => ({ name, after: random.int(0, 6), ticks: random.int(3, 7), shift: shift(3.5) }));
+  const names = SERVICES.flatMap((service) => [`${service}-api`, `${service}-jobs`]);
+  const services = random.sample(names, byLevel(level, [30, 55, 80, 88, 96])).map((name, at) => {
+    const build = random.int(0, builds.length - 1);
+    return {
+      name,
+      build,
+      hurts: builds[build].hurts.map((usual) => usual !== random.chance(0.1)),
+      base: [random.real(8.5, 9.5), random.real(-5, -4), random.real(4, 6), random.real(3.5, 5)].map((it) => round(it)),
+      upstream: at > 5 && random.chance(0.5) ? random.int(0, 5) : -1,
+    };
+  });
   return {
     services,
+    builds,
     events,
-    incidents: times(byLevel(level, [2, 2, 3, 3, 4]), () => shift(2.2)),
+    patterns: PAIRS.map((pair) => shift(pair, 2.8)),
     // The share of an upstream service's unusual latency that shows in a service's own, a tick later.
     echo: round(random.real(0.7, 1)),
     noise: NOISE,
-    begins: 0.035,
-    ends: 0.2,
+    begins: 0.1,
+    ends: 0.3,
   };
 }
 
 /** @type {Process<World>["draw"]} */
 export function draw(world, random, part) {
-  const states = world.services.map(() => ({ incident: -1, began: world.events.map(() => -99), excess: 0 }));
-  const readings = times((part === "sample" ? 4 : 8) * DAY, (tick) => {
+  const states = world.services.map(() => ({ pattern: -1, began: world.events.map(() => -99), excess: 0 }));
+  const readings = times(Math.round((part === "sample" ? 6400 : 12000) / states.length), (tick) => {
     const excesses = states.map((state) => state.excess);
     return world.services.map((service, at) => {
       const state = states[at];
-      if (state.incident >= 0) state.incident = random.chance(world.ends) ? -1 : state.incident;
-      else if (random.chance(world.begins)) state.incident = random.int(0, world.incidents.length - 1);
-      const event = random.chance(0.05) ? random.int(0, world.events.length - 1) : -1;
+      if (state.pattern >= 0) state.pattern = random.chance(world.ends) ? -1 : state.pattern;
+      else if (random.chance(world.begins)) state.pattern = random.int(0, PAIRS.length - 1);
+      const event = random.chance(0.06) ? random.int(0, world.events.length - 1) : -1;
       if (event >= 0) state.began[event] = tick;
 
-      const isWithin = (/** @type {number} */ age, /** @type {number} */ ticks) => age >= 0 && age < ticks;
-      const causes = world.events.filter((it, which) => isWithin(tick - state.began[which] - it.after, it.ticks));
+      const causes = world.builds[service.build].events.filter(({ after, ticks }, which) => {
+        const age = tick - state.began[which] - after;
+        return age >= 0 && age < ticks;
+      });
       const shifts = causes.map((cause) => cause.shift);
-      if (isWithin((tick % service.job.every) - service.job.from, service.job.ticks)) shifts.push(service.job.shift);
-      if (state.incident >= 0) shifts.push(world.incidents[state.incident]);
-      const load = 0.5 * Math.cos((2 * Math.PI * (tick - service.peak)) / DAY);
+      if (state.pattern >= 0) shifts.push(world.patterns[state.pattern]);
       const unusual = NOISE.map((noise, it) => shifts.reduce((sum, shift) => sum + shift[it], random.normal(0, noise)));
       unusual[2] += world.echo * (excesses[service.upstream] ?? 0);
       state.excess = unusual[2];
-      const [requests, share, latency, queue] = unusual.map((it, which) =>
-        Math.exp(it + service.base[which] + load * service.byLoad[which]),
-      );
+      const [requests, share, latency, queue] = unusual.map((it, which) => Math.exp(it + service.base[which]));
       return {
         tick,
         service: service.name,
@@ -78,8 +81,8 @@ export function draw(world, random, part) {
         errors: Math.ceil(requests * share),
         latency: Math.ceil(latency),
         queue: Math.ceil(queue),
-        event: world.events[event]?.name,
-        incident: state.incident >= 0 || undefined,
+        event: world.events[event],
+        incident: service.hurts[state.pattern] || undefined,
       };
     });
   });

@@ -13,5 +13,5 @@ export function observe({ service, requests, errors, latency, queue }) {
     chart.variances[at] += 0.02 * (gap * gap - chart.variances[at]);
   });
   chart.level += 0.7 * (total - chart.level);
-  return chart.level > 0.8;
+  return chart.level > 1.2;
 }

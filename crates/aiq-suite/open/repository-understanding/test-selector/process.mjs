@@ -1,13 +1,14 @@
-// Imports explain some failures. The rest pass through events and tables, or depend on the kind of edit and of test.
-import { byLevel, list, round, SERVICES, times } from "../../kit/common.mjs";
+// About half of the declared dependencies carry failures, and others pass through shared resources that nothing
+// declares. Which way an edit travels depends on its kind and size, and on the style of the test.
+import { byLevel, list, SERVICES, times } from "../../kit/common.mjs";
 
 export const title = "Pick the tests that a change will break";
 
-const KINDS = list("body constant format rename signature");
+const KINDS = list("body constant rename signature");
 const STYLES = list("contract integration snapshot unit");
 const LAYERS = list("api jobs model store util");
-/** How an edit can reach a test's subject. */
-const PATHS = list("itself import second-import event table");
+/** How an edit can reach a test's subject, and how often it then breaks the test at most. */
+const WAYS = { itself: 0.4, import: 0.7, event: 0.8, table: 0.8, resource: 0.55 };
 
 /** @typedef {ReturnType<typeof world>} World */
 
@@ -16,13 +17,13 @@ const PATHS = list("itself import second-import event table");
  * @param {Level} level
  */
 export function world(random, level) {
-  const areas = random.sample(SERVICES, byLevel(level, [8, 11, 14, 17, 20]));
+  const areas = random.sample(SERVICES, byLevel(level, [14, 26, 40, 44, 48]));
   const paths = random.shuffled(areas.flatMap((area) => LAYERS.map((layer) => `${area}/${layer}.js`)));
   const topics = random.words(areas.length * 2);
   const tables = random.words(areas.length * 2).map((word) => `${word}_rows`);
-  const modules = paths.map((path, at) => ({
+  const modules = paths.map((path) => ({
     path,
-    imports: random.sample(paths.slice(0, at), random.int(1, 3)),
+    imports: random.sample(paths, random.int(1, 4)).filter((other) => other !== path),
     emits: random.sample(topics, random.int(0, 2)),
     handles: random.sample(topics, random.int(0, 2)),
     writes: random.sample(tables, random.int(0, 2)),
@@ -38,58 +39,53 @@ export function world(random, level) {
   );
   const mostlyLow = (/** @type {string[]} */ names, /** @type {number} */ high) => {
     const chosen = random.sample(names, high);
-    return Object.fromEntries(names.map((name) => [name, chosen.includes(name) ? 1 : 0.08]));
+    return Object.fromEntries(names.map((name) => [name, chosen.includes(name) ? 1 : 0.1]));
   };
-  const ways = PATHS.map((name, at) => ({
-    name,
-    strength: [0.5, 0.6, 0.35, 0.9, 0.9][at],
+  const ways = Object.values(WAYS).map((strength) => ({
+    strength,
     byKind: mostlyLow(KINDS, 2),
-    byStyle: mostlyLow(STYLES, 2),
+    byStyle: mostlyLow(STYLES, 3),
     // An edit below this size hardly ever travels this way.
-    fromLines: random.pick([0, 0, 10, 25]),
+    fromLines: random.pick([0, 0, 10, 20]),
   }));
-  // The tests of one layer have its imports mocked, and some declared topics and tables are no longer in use.
-  const mockedLayer = random.pick(LAYERS);
-  const unused = [...random.sample(topics, areas.length >> 1), ...random.sample(tables, areas.length >> 1)];
-  const authors = random.words(8).map((name) => ({ name, runsFirst: random.chance(0.6) ? random.pick(STYLES) : "" }));
+  // Some authors run one style of test before they push.
+  const authors = random.words(30).map((name) => ({ name, runsFirst: random.chance(0.6) ? random.pick(STYLES) : "" }));
+  const used = new Set([...topics, ...tables].filter(() => random.chance(0.55)));
+  const calls = modules.map((module) => module.imports.filter(() => random.chance(0.5)));
+  const resourceOfModule = modules.map(() => random.int(0, areas.length));
+  const resourceOfTest = tests.map(() => random.int(0, 2 * areas.length));
 
-  const byPath = new Map(modules.map((module) => [module.path, module]));
-  const meet = (/** @type {string[]} */ a, /** @type {string[]} */ b) =>
-    a.some((it) => b.includes(it) && !unused.includes(it));
+  const meet = (/** @type {string[]} */ a, /** @type {string[]} */ b) => a.some((it) => b.includes(it) && used.has(it));
   /** For each module, the tests that it reaches, as pairs of a test's place and a way's. */
-  const reach = modules.map((edited) =>
-    tests.flatMap((test, at) => {
-      const subject = modules[at >> 1];
-      const imports = subject.path.endsWith(`/${mockedLayer}.js`) ? [] : subject.imports;
-      const isOpen = [
-        subject === edited,
-        imports.includes(edited.path),
-        imports.some((path) => byPath.get(path)?.imports.includes(edited.path)),
-        meet(edited.emits, subject.handles),
-        meet(edited.writes, subject.reads),
-      ];
-      return isOpen.flatMap((open, way) => (open ? [[at, way]] : []));
-    }),
-  );
-  const fragility = tests.map(() => round(random.real(0.6, 1)));
-  return { modules, tests, ways, authors, reach, fragility };
+  const reach = modules.map((edited, from) => {
+    const pairs = /** @type {number[][]} */ ([]);
+    modules.forEach((subject, to) => {
+      if (from === to) pairs.push([2 * to, 0], [2 * to + 1, 0]);
+      if (calls[to].includes(edited.path)) pairs.push([2 * to, 1], [2 * to + 1, 1]);
+      if (meet(edited.emits, subject.handles)) pairs.push([2 * to, 2], [2 * to + 1, 2]);
+      if (meet(edited.writes, subject.reads)) pairs.push([2 * to, 3], [2 * to + 1, 3]);
+    });
+    resourceOfTest.forEach((resource, test) => resource === resourceOfModule[from] && pairs.push([test, 4]));
+    return pairs;
+  });
+  return { modules, tests, ways, authors, reach };
 }
 
 /** @type {Required<Process<World>>["known"]} */
-export const known = ({ ways, authors, reach, fragility }) => ({ ways, authors, reach, fragility });
+export const known = ({ ways, authors, reach }) => ({ ways, authors, reach });
 
 /** @type {Process<World>["draw"]} */
-export function draw({ modules, tests, ways, authors, reach, fragility }, random, part) {
-  const changes = times(part === "sample" ? 700 : 1500, () => {
+export function draw({ modules, tests, ways, authors, reach }, random, part) {
+  const changes = times(part === "sample" ? 360 : 1500, () => {
     const author = random.pick(authors);
     const failed = new Set();
-    const edits = [...new Set(times(random.int(1, 3), () => random.int(0, modules.length - 1)))].map((at) => {
+    const edits = [...new Set(times(random.int(1, 3), () => random.zipf(modules.length, 0.4)))].map((at) => {
       const kind = random.pick(KINDS);
       const lines = Math.ceil(random.exponential(35));
       for (const [test, which] of reach[at]) {
         const way = ways[which];
         const { name, style } = tests[test];
-        const chance = way.strength * way.byKind[kind] * way.byStyle[style] * fragility[test];
+        const chance = way.strength * way.byKind[kind] * way.byStyle[style];
         const isDamped = lines < way.fromLines || style === author.runsFirst;
         if (random.chance(isDamped ? chance / 10 : chance)) failed.add(name);
       }

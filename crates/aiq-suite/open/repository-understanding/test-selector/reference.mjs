@@ -17,7 +17,7 @@ export function select({ author, edits }) {
     for (const [test, which] of known.reach[places.get(path)]) {
       const way = known.ways[which];
       const { style } = allTests[test];
-      const chance = way.strength * way.byKind[kind] * way.byStyle[style] * known.fragility[test];
+      const chance = way.strength * way.byKind[kind] * way.byStyle[style];
       const isDamped = lines < way.fromLines || style === runsFirst;
       passing.set(test, (passing.get(test) ?? 1) * (1 - (isDamped ? chance / 10 : chance)));
     }
