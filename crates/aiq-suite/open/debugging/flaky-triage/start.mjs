@@ -1,0 +1,4 @@
+/** Most red runs are said to be flakes. */
+export function triage() {
+  return "retry";
+}
