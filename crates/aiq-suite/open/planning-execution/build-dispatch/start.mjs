@@ -1,0 +1,6 @@
+export function prepare() {}
+
+/** First come, first served. */
+export function dispatch({ jobs }) {
+  return jobs.map((_, at) => at);
+}
