@@ -1,0 +1,4 @@
+/** The end of the channel. */
+export function brief({ lines }) {
+  return lines.map((_, at) => at).reverse();
+}
