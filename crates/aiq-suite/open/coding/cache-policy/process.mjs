@@ -35,7 +35,7 @@ export function world(random, level) {
   }));
   const paths = SERVICES.flatMap((service) => VIEWS.map((view) => `${service}-${view}`));
   const routes = random.sample(paths, byLevel(level, [60, 150, 280, 310, 336]));
-  const clients = random.words(byLevel(level, [150, 400, 900, 1200, 1500]));
+  const clients = random.words(byLevel(level, [200, 600, 1300, 1600, 2000]));
   return {
     kinds,
     kindOf: Object.fromEntries(routes.map((route, at) => [route, at % kinds.length])),
@@ -74,7 +74,7 @@ export function draw({ kinds, kindOf, groupOf }, random, part) {
       return { worker, time, key: `/${route}/${id}.${format}`, op, client, kb };
     });
   };
-  const workers = times(part === "sample" ? 3 : 6, (worker) => {
+  const workers = times(part === "sample" ? 2 : 6, (worker) => {
     const objects = times(REQUESTS_OF_A_WORKER * 0.6, (at) => requestsOfAnObject(worker, at * 25 + random.int(0, 24)));
     const inOrder = objects.flat().sort((a, b) => a.time - b.time);
     return inOrder.slice(0, REQUESTS_OF_A_WORKER);

@@ -1,6 +1,8 @@
 export const entry = "src/merge.mjs";
 export const better = "higher";
 
+const FAMILIES_OF_A_JOB = 25;
+
 /** @param {string[]} labels */
 function pairs(labels) {
   const seen = new Map();
@@ -13,13 +15,15 @@ function pairs(labels) {
 }
 
 /** @type {Judge["judge"]} */
-export function judge(submission, { families }) {
+export async function judge(submission, { families }) {
+  let merger = submission;
   let claimed = 0;
   let real = 0;
   let right = 0;
-  for (const records of /** @type {any[][]} */ (families)) {
+  for (const [family, records] of /** @type {any[][]} */ (families).entries()) {
+    if (family && family % FAMILIES_OF_A_JOB === 0) merger = await submission.another();
     const unlabelled = records.map((record) => ({ ...record, person: undefined }));
-    const reply = submission.call("merge", unlabelled);
+    const reply = merger.call("merge", unlabelled);
     const labels = records.map((_, at) => (reply?.[at] == null ? `alone ${at}` : JSON.stringify(reply[at])));
     claimed += pairs(labels);
     real += pairs(records.map((record) => record.person));

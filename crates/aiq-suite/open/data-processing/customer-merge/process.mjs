@@ -16,7 +16,7 @@ const MOVED = 0.12;
  * @param {Level} level
  */
 export function world(random, level) {
-  const givens = byLevel(level, [100, 250, 450, 550, 650]);
+  const givens = byLevel(level, [200, 450, 800, 900, 1000]);
   const words = random.words(2 * givens).map((word) => word[0].toUpperCase() + word.slice(1));
   const postcodes = random.shuffled(times(900, (at) => String(10000 + at * 97)));
   const systems = times(byLevel(level, [4, 6, 9, 11, 13]), (at) => ({
@@ -28,7 +28,7 @@ export function world(random, level) {
     // It stores a default in place of an unknown date.
     defaultDate: random.chance(0.4) ? `19${random.int(55, 95)}-0${random.int(1, 9)}-01` : "",
     // It masks each digit of a phone number by a table of its own.
-    digits: random.chance(0.6) ? random.shuffled("0123456789").join("") : "0123456789",
+    digits: random.chance(0.9) ? random.shuffled("0123456789").join("") : "0123456789",
   }));
   const names = PLACES.flatMap((place) => times(12, (at) => `${place}-${at + 1}`));
   const branches = random.sample(names, byLevel(level, [40, 150, 360, 420, 480]));
@@ -52,8 +52,8 @@ function write(world, random, person, branch) {
   const given = world.givens[system.naming][person.given];
   return {
     branch,
-    given: random.chance(0.2) ? given[0] : given,
-    born: random.chance(0.5) ? system.defaultDate : `${year}-${month}-${day}`,
+    given: random.chance(0.1) ? given[0] : given,
+    born: random.chance(0.6) ? system.defaultDate : `${year}-${month}-${day}`,
     postcode: random.chance(0.2) ? "" : world.postcodes[system.postcoding][home.area],
     phone: random.chance(0.5) ? "" : home.phone.replace(/./g, (digit) => system.digits[Number(digit)]),
   };
@@ -68,7 +68,7 @@ export function draw(world, random, part) {
     const given = () => random.zipf(world.givens[0].length, 0.5);
     return times(random.int(1, 3), () => ({ ...homes, given: given(), born: random.int(-7000, 12000) }));
   };
-  const families = times(part === "sample" ? 90 : 360, () => {
+  const families = times(part === "sample" ? 60 : 275, () => {
     const people = random.shuffled(times(4, household).flat());
     const records = people.flatMap((person, id) =>
       times(random.int(1, 3), () => {

@@ -8,7 +8,10 @@ const givenShare = (ranks) => ranks.reduce((sum, rank) => sum + share(rank, know
 /** For each way of naming, the names that a text or an initial can stand for. */
 const namesByText = known.givens.map((names) => {
   const ranks = new Map();
-  names.forEach((name, rank) => [name, name[0]].forEach((it) => ranks.set(it, [...(ranks.get(it) ?? []), rank])));
+  names.forEach((name, rank) => {
+    if (!ranks.has(name[0])) ranks.set(name[0], []);
+    ranks.set(name, [rank]).get(name[0]).push(rank);
+  });
   return ranks;
 });
 

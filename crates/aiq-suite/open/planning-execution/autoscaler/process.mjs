@@ -25,7 +25,7 @@ export function world(random, level) {
     };
     return { formats: Object.fromEntries(formats), waits };
   });
-  const customers = random.words(byLevel(level, [40, 200, 480, 600, 700])).map((name) => ({
+  const customers = random.words(byLevel(level, [100, 400, 900, 1100, 1300])).map((name) => ({
     name,
     pipeline: random.int(0, pipelines.length - 1),
     gain: round(2 * Math.exp(random.normal(0, 0.25))),
@@ -39,9 +39,15 @@ export function world(random, level) {
   return { pipelines, customers, jobs, retry, peak: random.int(60, 110), noise: 30 };
 }
 
+/** @type {Required<Process<World>>["known"]} */
+export const known = (world) => ({
+  ...world,
+  customers: Object.fromEntries(world.customers.map(({ name, pipeline, gain }) => [name, [pipeline, gain]])),
+});
+
 /** @type {Process<World>["draw"]} */
 export function draw(world, random, part) {
-  const count = (part === "sample" ? 14 : 35) * DAY;
+  const count = (part === "sample" ? 8 : 35) * DAY;
   const coming = new Float64Array(count + DAY);
   const ticks = times(count, (tick) => {
     const uploads = times(random.int(0, 3), () => {

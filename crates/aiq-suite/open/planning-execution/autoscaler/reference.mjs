@@ -2,17 +2,16 @@
 import known from "./known.mjs";
 
 const DAY = 144;
-const customers = new Map(known.customers.map((customer) => [customer.name, customer]));
 const coming = new Map();
 const expect = (tick, work) => coming.set(tick, (coming.get(tick) ?? 0) + work);
 
 export function scale({ tick, work, uploads }) {
   for (const [name, format, megabytes] of uploads) {
-    const customer = customers.get(name);
-    const { formats, waits } = known.pipelines[customer.pipeline];
+    const [pipeline, gain] = known.customers[name];
+    const { formats, waits } = known.pipelines[pipeline];
     const isHeld = waits.when === "large" ? megabytes > waits.above : waits.when === "night" && tick % DAY < 42;
     const { lag, weight } = formats[format];
-    expect(tick + lag + (isHeld ? waits.ticks : 0), customer.gain * weight * megabytes);
+    expect(tick + lag + (isHeld ? waits.ticks : 0), gain * weight * megabytes);
   }
   expect(tick + known.retry.lag, known.retry.gain * Math.max(0, work - known.retry.above));
 

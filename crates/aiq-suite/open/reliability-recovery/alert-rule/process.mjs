@@ -34,7 +34,7 @@ export function world(random, level) {
     return {
       name,
       build,
-      hurts: builds[build].hurts.map((usual) => usual !== random.chance(0.1)),
+      hurts: builds[build].hurts.map((usual) => usual !== random.chance(0.15)),
       base: [random.real(8.5, 9.5), random.real(-5, -4), random.real(4, 6), random.real(3.5, 5)].map((it) => round(it)),
       upstream: at > 5 && random.chance(0.5) ? random.int(0, 5) : -1,
     };
@@ -43,7 +43,7 @@ export function world(random, level) {
     services,
     builds,
     events,
-    patterns: PAIRS.map((pair) => shift(pair, 2.8)),
+    patterns: PAIRS.map((pair) => shift(pair, 2.6)),
     // The share of an upstream service's unusual latency that shows in a service's own, a tick later.
     echo: round(random.real(0.7, 1)),
     noise: NOISE,
@@ -55,7 +55,7 @@ export function world(random, level) {
 /** @type {Process<World>["draw"]} */
 export function draw(world, random, part) {
   const states = world.services.map(() => ({ pattern: -1, began: world.events.map(() => -99), excess: 0 }));
-  const readings = times(Math.round((part === "sample" ? 6400 : 12000) / states.length), (tick) => {
+  const readings = times(Math.round((part === "sample" ? 3200 : 12000) / states.length), (tick) => {
     const excesses = states.map((state) => state.excess);
     return world.services.map((service, at) => {
       const state = states[at];
