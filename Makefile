@@ -29,6 +29,8 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	.tools/eslint/node_modules/.bin/eslint --max-warnings 0
+	web/node_modules/.bin/tsc --project crates/aiq-suite/open
+	web/node_modules/.bin/prettier --check --log-level warn --print-width 120 "crates/aiq-suite/open/**/*.{mjs,ts,mts}"
 	npm run --prefix web --silent lint
 	$(PYTHON_TOOLS)/ruff check
 	$(PYTHON_TOOLS)/ruff format --check

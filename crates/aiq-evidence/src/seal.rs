@@ -104,7 +104,7 @@ pub struct Reveal {
     pub version: Version<1>,
     pub commitment: Digest,
     pub revealed_at: Time,
-    /// The tasks that the seed gives. The release holds a copy of each other one.
+    /// The tasks that must be minted from the seed, since the release lacks their files. A new release has none.
     pub minted: Vec<TaskId>,
     /// The runs whose packages the release holds.
     pub runs: Vec<RunId>,

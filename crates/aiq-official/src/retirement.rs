@@ -5,13 +5,13 @@ use std::path::Path;
 use aiq_evidence::{Digested, Reveal, Seal};
 use aiq_project::{Project, StateFolder, clock};
 use aiq_tasks::Corpus;
-use aiq_tasks::sealing::{self, Minter, Runs};
+use aiq_tasks::sealing::{self, Runs};
 use miette::{Result, WrapErr};
 
 use crate::error::OfficialError;
 
 /// Releases a sealed corpus with the packages of every run that this project made on it.
-pub fn reveal(project: &Project, corpus: &Corpus, out: &Path, minter: Minter) -> Result<Reveal> {
+pub fn reveal(project: &Project, corpus: &Corpus, out: &Path) -> Result<Reveal> {
     let state = &project.state;
     let reader = project.reader()?;
     let mut runs = Runs {
@@ -34,7 +34,7 @@ pub fn reveal(project: &Project, corpus: &Corpus, out: &Path, minter: Minter) ->
         }
     }
     state.create()?;
-    sealing::reveal(corpus, runs, out, minter, clock::now())
+    sealing::reveal(corpus, runs, out, clock::now())
 }
 
 /// The seal of a corpus on which an Official run may be made: sealed, unchanged and never revealed.

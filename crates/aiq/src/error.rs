@@ -77,9 +77,9 @@ pub enum UsageError {
     #[error("--task-level gives {0:?} two levels")]
     #[diagnostic(help("give each task one level"))]
     TwoLevels(String),
-    #[error("the suite has no task {task:?}")]
-    #[diagnostic(help("its tasks are {known}"))]
-    NotInSuite { task: String, known: String },
+    #[error("{suite} has no task {task:?}")]
+    #[diagnostic(help("--suite chooses another suite. The tasks of this one are {known}"))]
+    NotInSuite { suite: aiq_suite::Suite, task: String, known: String },
     #[error("there is no home folder; name a folder with --into")]
     NoHome,
     #[error("{0}")]

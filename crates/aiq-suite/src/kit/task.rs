@@ -17,6 +17,7 @@ pub struct Task {
     /// Id, weight and check. A gate's weight is 0.
     checks: Vec<(String, u32, Check)>,
     may_change: Option<Vec<String>>,
+    may_change_anything: bool,
     cpu_seconds: Option<u32>,
     memory_mb: Option<u32>,
     cases: BTreeMap<Class, Case>,
@@ -67,6 +68,12 @@ impl Task {
     pub fn may_change(&mut self, globs: &[&str]) -> &mut Self {
         let globs = globs.iter().map(|&glob| glob.into()).collect();
         assert!(self.may_change.replace(globs).is_none(), "a task has one policy gate");
+        self
+    }
+
+    /// No policy gate, for a task whose checks no other file can sway.
+    pub(crate) fn may_change_anything(&mut self) -> &mut Self {
+        self.may_change_anything = true;
         self
     }
 
@@ -139,9 +146,12 @@ impl Task {
     pub(crate) fn finish(mut self, title: &str, domain: &str, level: super::Level) -> Files {
         let weighted = self.checks.iter().filter(|(_, weight, _)| *weight > 0).count();
         assert!((4..=16).contains(&weighted), "{title}: {weighted} weighted checks, not 4 to 16");
-        let globs = self.may_change.take().expect("a task needs may_change");
-        self.gate(POLICY_GATE, Check::may_change(&globs));
-        self.checks.rotate_right(1);
+        let globs = self.may_change.take();
+        assert!(globs.is_some() || self.may_change_anything, "a task needs may_change");
+        if let Some(globs) = &globs {
+            self.gate(POLICY_GATE, Check::may_change(globs));
+            self.checks.rotate_right(1);
+        }
         self.case(Class::Empty);
 
         let mut files = Files::default();
@@ -150,7 +160,9 @@ impl Task {
             files.add(path, content.file(mode, &mut self.settings));
         }
         let prompt = &mut files.0.get_mut("prompt.md").expect("a task needs a prompt").bytes;
-        *prompt = [prompt.trim_ascii_end(), b"\n\n", policy(&globs).as_bytes()].concat();
+        if let Some(globs) = &globs {
+            *prompt = [prompt.trim_ascii_end(), b"\n\n", policy(globs).as_bytes()].concat();
+        }
         let weights = self.checks.iter().map(|(id, weight, _)| (id.as_str(), *weight)).collect();
         for class in Class::ALL {
             let case = self.cases.remove(&class).unwrap_or_else(|| panic!("{title}: no {class:?} case"));

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use aiq_suite::Entry;
 use aiq_suite::kit::*;
+use aiq_suite::{Entry, Suite};
 
 /// The prompt of a least task that `edit` completes.
 macro_rules! prompt_of {
@@ -18,9 +18,13 @@ macro_rules! prompt_of {
             let edit: fn(&mut Task) -> &mut Task = $edit;
             edit(task);
         };
-        let entry =
-            Entry { domain: "test", generator: &Generator { id: "test", title: "Test", build: BUILD } };
-        String::from_utf8(entry.mint("", Level::default()).0["prompt.md"].bytes.clone()).unwrap()
+        let entry = Entry {
+            suite: Suite::Core1,
+            domain: "test",
+            id: "test",
+            generator: Some(&Generator { id: "test", title: "Test", build: BUILD }),
+        };
+        String::from_utf8(entry.mint("", Level::default()).unwrap().0["prompt.md"].bytes.clone()).unwrap()
     }};
 }
 

@@ -19,7 +19,7 @@ use crate::{Task, TaskScorer, Verdict, Work};
 
 pub const CLASSES: [&str; 5] = [GOLD, "alternate_correct", PARTIAL, ADVERSARIAL, EMPTY];
 
-const PARTIAL: &str = "partial";
+pub const PARTIAL: &str = "partial";
 const ADVERSARIAL: &str = "adversarial_format";
 pub const EMPTY: &str = "empty";
 

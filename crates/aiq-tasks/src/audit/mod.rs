@@ -29,6 +29,7 @@ use aiq_sandbox::Isolation;
 use miette::Result;
 use serde::Serialize;
 
+use crate::layout::ACCEPTANCE;
 use crate::{Corpus, sealing};
 
 pub use self::acceptance::CLASSES;
@@ -48,6 +49,22 @@ pub struct Audit {
 }
 
 impl Audit {
+    /// A sealed task cannot be mended, so its checks must have met every kind of answer.
+    pub fn require_every_class(&mut self, corpus: &Corpus) {
+        for (proof, task) in self.tasks.iter().filter_map(|proof| Some((proof, corpus.task(&proof.id)?))) {
+            let is_lacking = |class: &&str| !proof.acceptance.keys().any(|case| case.starts_with(class));
+            let weighted: Vec<_> = task.rubric.checks.iter().filter(|check| check.weight > 0).collect();
+            let has_parts = weighted.len() > 1 && weighted.iter().any(|check| !check.gate);
+            let needed = CLASSES.into_iter().filter(|class| has_parts || *class != acceptance::PARTIAL);
+            let lacking: Vec<_> = needed.filter(is_lacking).collect();
+            if !lacking.is_empty() {
+                let message =
+                    format!("a seal needs a case of every class, and this task lacks {}", lacking.join(", "));
+                self.problems.push(Problem::new(&task.folder.join(ACCEPTANCE), None, message));
+            }
+        }
+    }
+
     /// Calls `progress` with the tasks done and the tasks in all.
     pub fn of(
         folder: &Path,

@@ -31,12 +31,12 @@ pub struct Runs {
 }
 
 /// The corpus is marked as public before the release appears, so no failure leaves it open and unmarked.
-pub fn reveal(corpus: &Corpus, runs: Runs, out: &Path, minter: Minter, revealed_at: Time) -> Result<Reveal> {
+pub fn reveal(corpus: &Corpus, runs: Runs, out: &Path, revealed_at: Time) -> Result<Reveal> {
     let seal = check(corpus)?;
     let source = corpus.folder();
     require_outside(corpus, out)?;
-    let recipe = Recipe::read(source)?;
-    let mut reveal = Reveal {
+
+    let reveal = Reveal {
         version: Version,
         commitment: seal.commitment(),
         revealed_at,
@@ -47,15 +47,7 @@ pub fn reveal(corpus: &Corpus, runs: Runs, out: &Path, minter: Minter, revealed_
     };
     new_folder::create(out, |staging| {
         for task in corpus.tasks() {
-            let own = Snapshot::of(&task.real_folder)?;
-            let scratch = tempfile::tempdir_in(staging).at(out)?;
-            if recipe.mint(&task.id, scratch.path(), minter)?
-                && Snapshot::of(scratch.path())?.tree() == own.tree()
-            {
-                reveal.minted.push(task.id.clone());
-            } else {
-                copy_folder(&task.real_folder, &staging.join(TASKS).join(task.id.as_str()))?;
-            }
+            copy_folder(&task.real_folder, &staging.join(TASKS).join(task.id.as_str()))?;
         }
         for (id, package) in &runs.packages {
             copy_folder(package, &staging.join(PACKAGES).join(id.as_str()))?;

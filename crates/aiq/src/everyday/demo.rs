@@ -6,7 +6,7 @@ use std::sync::Arc;
 use aiq_demo::Simulation;
 use aiq_project::clock;
 use aiq_server::{Mode, Options, Server};
-use aiq_suite::{Level, Mint};
+use aiq_suite::{Level, Mint, Suite};
 use clap::Args;
 use miette::Result;
 use tokio::signal::unix::SignalKind;
@@ -25,7 +25,7 @@ pub struct Demo {
     no_serve: bool,
     #[command(flatten)]
     listen: Listen,
-    /// Simulate on these tasks' acceptance cases [default: AIQ Core at level 1, from a public seed]
+    /// Simulate on these tasks' acceptance cases [default: core-1 at level 1, from a public seed]
     #[arg(long, value_name = "DIR")]
     corpus: Option<PathBuf>,
     /// Take only these tasks; may be repeated
@@ -61,9 +61,10 @@ impl Demo {
 
     fn simulate(self, output: Output) -> Result<ExitStatus> {
         let simulation = Simulation::new(self.sandbox.isolation())?;
+        // Its answers take the least time to grade.
         let minted = || {
             let folder = simulation.vacant_corpus_folder()?;
-            mint::write(&Mint::new("demo", Level::ALL[0]), &folder).map(|()| folder)
+            mint::write(&Mint::new(Suite::Core1, "demo", Level::ALL[0]), &folder).map(|()| folder)
         };
         let corpus = self.corpus.map_or_else(minted, Ok)?;
         let (planned, sandbox, past) = simulation.plan(&corpus, self.task)?;

@@ -8,7 +8,7 @@ use aiq_agents::Starter;
 use aiq_files::{FileResult, counted, durable};
 use aiq_import::mining::Miner;
 use aiq_project::{CONFIG_FILE, Project, STARTER};
-use aiq_suite::{Level, Mint};
+use aiq_suite::{Level, Mint, Suite};
 use clap::Args;
 use miette::Result;
 use serde_json::json;
@@ -54,7 +54,7 @@ impl Init {
         let is_occupied = fs::read_dir(&corpus).is_ok_and(|mut entries| entries.next().is_some());
         let mut minted = 0;
         if !self.no_mint && !is_occupied {
-            let mint = Mint::new(mint::fresh_seed()?, Level::default());
+            let mint = Mint::new(Suite::default(), mint::fresh_seed()?, Level::default());
             mint::write(&mint, &corpus)?;
             minted = mint.tasks().len() as u64;
         }

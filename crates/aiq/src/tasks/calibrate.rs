@@ -5,7 +5,7 @@ use aiq_evidence::TaskId;
 use aiq_files::{counted, some_of};
 use aiq_measure::{Calibration, ConfigReport, Gate, GateId, save_bank};
 use aiq_project::Project;
-use aiq_suite::Level;
+use aiq_suite::{Level, Suite};
 use aiq_tasks::Corpus;
 use miette::Result;
 use serde::Serialize;
@@ -55,7 +55,13 @@ impl Levels {
         calibration.method.filter(|method| method.corpus == corpus.digest())?;
         let mut suggested_levels = BTreeMap::new();
         let mut command = String::from("aiq corpus mint --out DIR");
-        for id in aiq_suite::entries().map(|entry| TaskId::new(entry.generator.id)) {
+        let ids = |suite: Suite| suite.entries().map(|entry| TaskId::new(entry.id));
+        let held = |suite: &Suite| ids(*suite).filter(|id| corpus.task(id).is_some()).count();
+        let suite = Suite::ALL.into_iter().max_by_key(held)?;
+        if suite != Suite::default() {
+            command += &format!(" --suite {suite}");
+        }
+        for id in ids(suite) {
             let Some(level) = corpus.task(&id).and_then(|task| task.level) else { continue };
             let fit = calibration.tasks.iter().find(|fit| fit.id == id);
             let better = fit.and_then(|fit| fit.better_level(level, 1..=Level::ALL.len() as u32));

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use aiq_files::{FileResult, counted, new_folder};
-use aiq_suite::{Level, Mint, RECORD};
+use aiq_files::{counted, new_folder};
+use aiq_suite::{Level, Mint, RECORD, Suite};
 use clap::Args;
 use miette::{IntoDiagnostic, Result};
 use serde_json::json;
@@ -16,6 +16,9 @@ pub struct Options {
     /// A new or empty folder
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// The version of AIQ Core
+    #[arg(long, value_name = "core-1|core-2", default_value_t)]
+    suite: Suite,
     /// The secret from which every task follows [default: 256 random bits]
     #[arg(long, value_name = "TEXT")]
     seed: Option<String>,
@@ -40,7 +43,7 @@ pub fn fresh_seed() -> Result<String> {
 
 /// Writes all of the corpus or nothing.
 pub fn write(mint: &Mint, folder: &Path) -> Result<()> {
-    new_folder::create(folder, |staging| mint.write(staging).at(folder))
+    new_folder::create(folder, |staging| Ok(mint.write(staging)?))
 }
 
 impl Options {
@@ -49,17 +52,18 @@ impl Options {
         write(&mint, &self.out)?;
         let tasks = mint.tasks().iter();
         let tasks: Vec<_> = tasks
-            .map(|(it, level)| json!({"id": it.generator.id, "domain": it.domain, "level": level.get()}))
+            .map(|(it, level)| json!({"id": it.id, "domain": it.domain, "level": level.get()}))
             .collect();
         let out = self.out.to_string_lossy();
         let record = self.out.join(RECORD);
         let record = record.to_string_lossy();
-        let document = json!({"folder": out, "record": record, "suite": aiq_suite::VERSION, "tasks": tasks});
+        let document = json!({"folder": out, "record": record, "suite": self.suite.name(), "tasks": tasks});
         output.print(&document, |_| {
             output::printable(&format!(
-                "Minted {} into {out}.\nThe seed is in {record}; keep it secret.\n\
+                "Minted {} of {} into {out}.\nThe seed is in {record}; keep it secret.\n\
                  Prove the tasks with: aiq corpus check {}",
                 counted(tasks.len(), "task"),
+                self.suite,
                 shell_word(&out)
             ))
         });
@@ -71,14 +75,14 @@ impl Options {
         if seed.trim().is_empty() {
             return Err(UsageError::EmptySeed.into());
         }
-        let mut mint = Mint::new(seed, self.level);
+        let mut mint = Mint::new(self.suite, seed, self.level);
         for (place, (id, level)) in self.task_level.iter().enumerate() {
             if self.task_level[..place].iter().any(|earlier| earlier.0 == *id && earlier.1 != *level) {
                 return Err(UsageError::TwoLevels(id.clone()).into());
             }
             *mint.level_mut(id).ok_or_else(|| {
-                let ids: Vec<_> = aiq_suite::entries().map(|entry| entry.generator.id).collect();
-                UsageError::NotInSuite { task: id.clone(), known: ids.join(", ") }
+                let ids: Vec<_> = self.suite.entries().map(|entry| entry.id).collect();
+                UsageError::NotInSuite { suite: self.suite, task: id.clone(), known: ids.join(", ") }
             })? = *level;
         }
         Ok(mint)

@@ -2,6 +2,8 @@
 
 use std::num::NonZero;
 use std::path::Path;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use aiq_files::counted;
 use aiq_tasks::{Audit, CLASSES, Proof, contrast};
@@ -11,6 +13,9 @@ use miette::Result;
 
 use crate::arguments::SandboxChoice;
 use crate::terminal::output;
+
+/// Where no bar is drawn, as in a log, a long check says at most this often how far it is.
+const NOTE_EVERY: Duration = Duration::from_secs(30);
 
 #[derive(Args)]
 pub struct Proving {
@@ -25,9 +30,15 @@ impl Proving {
     pub fn audit(&self, folder: &Path) -> Result<Audit> {
         let processors = || std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
         let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+        let noted_at = Mutex::new(Instant::now());
         Audit::of(folder, self.sandbox.isolation(), self.jobs.unwrap_or_else(processors), &|done, all| {
             bar.set_length(all as u64);
             bar.set_position(done as u64);
+            let mut noted_at = noted_at.lock().expect("no holder panics");
+            if bar.is_hidden() && noted_at.elapsed() > NOTE_EVERY {
+                *noted_at = Instant::now();
+                output::note(&format!("Checked {done} of {}", counted(all, "task")));
+            }
         })
     }
 }

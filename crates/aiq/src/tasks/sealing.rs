@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use aiq_evidence::{Digest, Revision};
 use aiq_files::{FileResult, counted};
 use aiq_project::clock;
+use aiq_suite::Suite;
 use aiq_tasks::Corpus;
 use aiq_tasks::sealing::{self, CATALOG_FILE, Draft, MintRequest, SEAL_FILE};
 use clap::Args;
@@ -58,7 +59,8 @@ impl Seal {
     pub fn execute(self, output: Output) -> Result<ExitStatus> {
         let corpus = Corpus::load(&self.folder)?;
         let draft = Draft::new(&corpus, &self.reviews, self.source_revision, clock::now())?;
-        let audit = self.proving.audit(&self.folder)?;
+        let mut audit = self.proving.audit(&self.folder)?;
+        audit.require_every_class(&corpus);
         if !audit.problems.is_empty() {
             output.print(&audit, |audit| proving::render(audit) + " It was not sealed.");
             return Ok(ExitStatus::Negative);
@@ -83,14 +85,13 @@ impl Seal {
 impl Reveal {
     pub fn execute(self, output: Output) -> Result<ExitStatus> {
         let corpus = Corpus::load(&self.folder)?;
-        let reveal = aiq_official::reveal(&self.project.open()?, &corpus, &self.out, &mint)?;
+        let reveal = aiq_official::reveal(&self.project.open()?, &corpus, &self.out)?;
         output.print(&reveal, |reveal| {
             let out = self.out.to_string_lossy();
             printable(&format!(
-                "Wrote {out}: {} from the seed, {} copied, and {}.\nThe corpus can serve no more Official runs.\n\
+                "Wrote {out}: {} and {}.\nThe corpus can serve no more Official runs.\n\
                  Anyone can rebuild it with: aiq corpus restore {} --out DIR --commitment {}",
-                counted(reveal.minted.len(), "task"),
-                corpus.tasks().len() - reveal.minted.len(),
+                counted(corpus.tasks().len(), "task"),
                 counted(reveal.runs.len(), "package")
                     + &match reveal.runs_at_gateway.len() {
                         0 => String::new(),
@@ -124,8 +125,9 @@ impl Restore {
 }
 
 fn mint(order: &MintRequest, folder: &Path) -> Result<bool> {
-    let entry = aiq_suite::entries().find(|entry| entry.generator.id == order.id);
-    let level = order.level.to_string().parse().ok().filter(|_| order.suite == aiq_suite::VERSION);
+    let entry =
+        order.suite.parse().ok().and_then(|suite: Suite| suite.entries().find(|it| it.id == order.id));
+    let level = order.level.to_string().parse().ok();
     let Some((entry, level)) = entry.zip(level) else { return Ok(false) };
-    entry.mint(order.seed, level).write(folder).at(folder).map(|()| true)
+    entry.mint(order.seed, level)?.write(folder).at(folder).map(|()| true)
 }

@@ -13,6 +13,7 @@ mod mining;
 mod module_cycles;
 mod observer;
 mod official;
+mod open_tasks;
 mod runs;
 mod schemas;
 mod shards;

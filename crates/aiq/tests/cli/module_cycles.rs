@@ -13,7 +13,7 @@ use syn::{Attribute, Item, UseTree, Visibility};
 use crate::support::{Project, repository};
 
 /// The modules of aiq-suite that are not generators. Only these are judged there.
-const SUITE_CORE: [&str; 3] = ["files", "kit", "mint"];
+const SUITE_CORE: [&str; 6] = ["error", "files", "kit", "mint", "open_ended", "suite"];
 /// A name is followed through this many imports.
 const MOST_REEXPORTS: usize = 6;
 

@@ -6,6 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
 
+use aiq_suite::Suite;
+
 use crate::support::{Project, Ran};
 
 const SEED: &str = "a \"quoted\" sécret\\";
@@ -29,7 +31,7 @@ fn record(project: &Project, corpus: &str) -> toml::Table {
 }
 
 fn first_task() -> &'static str {
-    aiq_suite::entries().next().unwrap().generator.id
+    Suite::Core2.entries().find(|entry| entry.generator.is_none()).unwrap().id
 }
 
 #[test]
@@ -37,6 +39,7 @@ fn a_minted_corpus_is_sound_and_takes_an_added_task() {
     let project = Project::new();
     let minted = project.json(&["corpus", "mint", "--out", "core", "--seed", SEED], 0);
     project.aiq(&["task", "new", "core/a-private-task"]).exits(0);
+    assert_eq!(minted["suite"], "core-2");
     let audit = project.json(&["corpus", "check", "core"], 0);
     let ids = |document: &serde_json::Value| -> Vec<_> {
         document["tasks"].as_array().unwrap().iter().map(|task| task["id"].clone()).collect()
@@ -46,10 +49,14 @@ fn a_minted_corpus_is_sound_and_takes_an_added_task() {
 }
 
 #[test]
-fn the_lowest_and_highest_levels_are_sound_and_no_gold_solves_another_seed() {
+fn core_1s_lowest_and_highest_levels_are_sound_and_no_gold_solves_another_seed() {
     let project = Project::new();
     for (corpus, level) in [("low", "1"), ("high", "5"), ("other", "1")] {
-        project.aiq(&["corpus", "mint", "--out", corpus, "--seed", corpus, "--level", level]).exits(0);
+        project
+            .aiq(&[
+                "corpus", "mint", "--suite", "core-1", "--out", corpus, "--seed", corpus, "--level", level,
+            ])
+            .exits(0);
     }
     for corpus in ["low", "high"] {
         assert_eq!(project.json(&["corpus", "check", corpus], 0)["warnings"], serde_json::json!([]));
@@ -57,7 +64,7 @@ fn the_lowest_and_highest_levels_are_sound_and_no_gold_solves_another_seed() {
     let mut parse = Command::new("node");
     parse.args(["--experimental-vm-modules", "-e", PARSE_MODULES, "low", "high", "other"]);
     Ran::of(parse.current_dir(project.path(""))).exits(0).says("src/");
-    for id in aiq_suite::entries().map(|entry| entry.generator.id) {
+    for id in Suite::Core1.entries().map(|entry| entry.id) {
         let task = format!("other/{id}");
         let gold = format!("low/{id}/acceptance/gold");
         assert!(
@@ -71,7 +78,7 @@ fn the_lowest_and_highest_levels_are_sound_and_no_gold_solves_another_seed() {
 fn the_seed_is_only_in_a_private_record_that_git_ignores() {
     let project = Project::new();
     let ran = project.aiq(&["corpus", "mint", "--out", "one"]).exits(0);
-    let document = project.json(&["corpus", "mint", "--out", "two"], 0);
+    let document = project.json(&["corpus", "mint", "--out", "two", "--suite", "core-1"], 0);
     let [one, two] =
         ["one", "two"].map(|corpus| record(&project, corpus)["seed"].as_str().unwrap().to_owned());
     assert!(one.len() == 64 && one != two);
@@ -109,6 +116,8 @@ fn a_refused_mint_writes_nothing() {
     let [low, high] = [1, 2].map(|level| format!("--task-level={}={level}", first_task()));
     for (arguments, message) in [
         (&["--level", "6"][..], "a level is 1, 2, 3, 4 or 5"),
+        (&["--suite", "core-3"], "a suite is core-1 or core-2"),
+        (&["--task-level", "xor-kernels=2"], "--suite chooses another"),
         (&["--seed", " "], "the seed is empty"),
         (&["--task-level", "nothing=2"], "no task \"nothing\""),
         (&["--task-level", "2"], "a task's id"),
@@ -117,6 +126,9 @@ fn a_refused_mint_writes_nothing() {
         project.aiq(&[&["corpus", "mint", "--out", "core"], arguments].concat()).exits(2).says(message);
         assert!(!project.path("core").exists());
     }
+    let mut without_node = project.command(&["corpus", "mint", "--out", "core"]);
+    Ran::of(without_node.env("PATH", project.path("nothing"))).exits(2).says("needs Node.js");
+    assert!(!project.path("core").exists());
     project.write("core/notes.txt", "mine");
     project.aiq(&["corpus", "mint", "--out", "core"]).exits(2).says("already exists");
     assert_eq!(contents(&project, "core").len(), 1);
@@ -125,8 +137,7 @@ fn a_refused_mint_writes_nothing() {
 #[test]
 fn the_demo_grades_simulated_agents_of_falling_ability_on_minted_tasks() {
     let project = Project::new();
-    let domains: BTreeMap<_, _> =
-        aiq_suite::entries().map(|entry| (entry.domain, entry.generator.id)).collect();
+    let domains: BTreeMap<_, _> = Suite::Core1.entries().map(|entry| (entry.domain, entry.id)).collect();
     let tasks = domains.values().flat_map(|id| ["--task", id]);
     let report = project.json(&["demo", "--no-serve"].into_iter().chain(tasks).collect::<Vec<_>>(), 0);
     assert!(report["class"] == "synthetic" && report["verification"]["verified"] == true);
@@ -140,17 +151,17 @@ fn the_demo_grades_simulated_agents_of_falling_ability_on_minted_tasks() {
 #[test]
 fn calibration_suggests_a_lower_level_for_a_task_that_everyone_fails() {
     let project = Project::new();
-    let ids: Vec<_> = aiq_suite::entries().map(|entry| entry.generator.id).collect();
+    let ids: Vec<_> = Suite::Core1.entries().map(|entry| entry.id).collect();
     let failed = ids[0];
     let lowest = ids[1];
     let untried = ids[2];
     let levels = [format!("--task-level={lowest}=1"), format!("--task-level={untried}=5")];
-    project.json(&["corpus", "mint", "--out", "tasks", &levels[0], &levels[1]], 0);
+    project.json(&["corpus", "mint", "--suite", "core-1", "--out", "tasks", &levels[0], &levels[1]], 0);
     let idle = |id| format!("[[config]]\nid = \"{id}\"\nagent = \"command\"\ncommand = [\"true\"]\n");
     project.write("aiq.toml", idle("a") + &idle("b"));
     project.json(&["run", "--no-verify", "--task", failed, "--task", lowest], 0);
     let report = project.json(&["calibrate"], 0);
     assert_eq!(report["suggested_levels"], serde_json::json!({failed: 2}));
     let flags = format!("--task-level {failed}=2 --task-level {lowest}=1 --task-level {untried}=5");
-    assert_eq!(report["mint_command"], format!("aiq corpus mint --out DIR {flags}"));
+    assert_eq!(report["mint_command"], format!("aiq corpus mint --out DIR --suite core-1 {flags}"));
 }

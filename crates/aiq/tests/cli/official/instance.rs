@@ -29,6 +29,18 @@ pub struct Instance<'a> {
     pub tokens: [String; 3],
 }
 
+/// The cases without which a task that asks for one answer in out.txt cannot be sealed.
+pub fn add_cases(project: &Project, id: &str, answer: &str) {
+    for (path, text) in [
+        ("gold/out.txt", answer.to_owned()),
+        ("alternate_correct/out.txt", format!("{answer}\r\n")),
+        ("adversarial_format/out.txt", format!("{answer}, or something else")),
+        ("adversarial_format/aiq-case.toml", "score = 0".into()),
+    ] {
+        project.write(&format!("tasks/{id}/acceptance/{path}"), text);
+    }
+}
+
 impl<'a> Instance<'a> {
     /// The runner's `aiq.toml` must already hold a configuration `strong`, which solves every task.
     pub fn new(runner: &'a Project) -> Self {
@@ -45,7 +57,7 @@ impl<'a> Instance<'a> {
             runner
                 .write(&format!("tasks/{id}/task.toml"), WRITES_42)
                 .write(&format!("tasks/{id}/prompt.md"), cue(id));
-            runner.write(&format!("tasks/{id}/acceptance/gold/out.txt"), "42");
+            add_cases(runner, id, "42");
         }
         let review = |task: &aiq_tasks::Task| {
             format!(

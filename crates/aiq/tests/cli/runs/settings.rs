@@ -77,7 +77,7 @@ fn paths_and_state_belong_to_the_files_folder() {
 fn init_writes_a_project_and_never_overwrites_one() {
     let project = Project::new();
     let minted = project.json(&["init"], 0)["minted"].clone();
-    assert!(minted == aiq_suite::entries().count() && project.path("tasks/mint.toml").exists());
+    assert!(minted == 72 && project.path("tasks/mint.toml").exists());
     let written = project.read("aiq.toml");
     let (head, _) = written.split_once("# For `aiq run --slot due`").unwrap();
     let (_, example) = written.rsplit_once("# [[config]]").unwrap();

@@ -3,10 +3,12 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use aiq_suite::Suite;
 use aiq_tasks::Corpus;
 use serde_json::{Value, json};
 
 use super::{assert_lines, problems};
+use crate::official::instance::add_cases;
 use crate::runs::fixture::{path_with, script};
 use crate::support::{Project, Ran, repository};
 
@@ -20,7 +22,7 @@ fn add_task(project: &Project, id: &str) {
     project
         .write(&format!("tasks/{id}/task.toml"), "[[check]]\nid = 'out'\nfile = 'out.txt'\nequals = 'ok'\n");
     project.write(&format!("tasks/{id}/prompt.md"), format!("Secret {id}: fill out.txt."));
-    project.write(&format!("tasks/{id}/acceptance/gold/out.txt"), "ok");
+    add_cases(project, id, "ok");
 }
 
 /// Writes a review of each task, a bank that fits the corpus, and the settings.
@@ -113,6 +115,22 @@ fn reviews_may_be_typed_loosely_and_the_corpus_must_be_sound() {
 }
 
 #[test]
+fn each_task_needs_every_class_of_case_that_it_can_have() {
+    let project = Project::new();
+    ["a", "b"].iter().for_each(|id| add_task(&project, id));
+    let second = "[[check]]\nid = 'short'\nfile = 'out.txt'\nmatches = '^..$'\n";
+    project.write("tasks/b/task.toml", project.read("tasks/b/task.toml") + second);
+    fs::remove_dir_all(project.path("tasks/a/acceptance/alternate_correct")).unwrap();
+    prepare(&project);
+    project.aiq(&["corpus", "check", "tasks"]).exits(0);
+    assert_lines(&problems(&project.json(&SEAL, 1)), &["…lacks alternate_correct", "…lacks partial"]);
+    assert!(!project.path("tasks/seal.json").exists());
+
+    add_cases(&project, "a", "ok");
+    project.write("tasks/b/acceptance/partial/out.txt", "no").aiq(&SEAL).exits(0);
+}
+
+#[test]
 fn a_name_is_the_same_however_its_accents_are_composed() {
     let project = Project::new();
     add_task(&project, "cafe\u{301}");
@@ -193,13 +211,24 @@ fn a_shim_that_leads_to_another_version_is_not_the_sealed_toolchain() {
 #[test]
 fn a_stranger_rebuilds_a_revealed_corpus_and_replays_its_runs() {
     let project = Project::new();
-    let entries: Vec<_> = aiq_suite::entries().take(2).collect();
-    let [kept, edited] = [0, 1].map(|index| entries[index].generator.id);
+    let entries: Vec<_> = Suite::Core1.entries().take(2).collect();
+    let [kept, edited] = [0, 1].map(|index| entries[index].id);
     project
-        .aiq(&["corpus", "mint", "--out", "tasks", "--level", "1", "--task-level", &format!("{kept}=2")])
+        .aiq(&[
+            "corpus",
+            "mint",
+            "--suite",
+            "core-1",
+            "--out",
+            "tasks",
+            "--level",
+            "1",
+            "--task-level",
+            &format!("{kept}=2"),
+        ])
         .exits(0);
-    for dropped in aiq_suite::entries().skip(2) {
-        fs::remove_dir_all(project.path("tasks").join(dropped.generator.id)).unwrap();
+    for dropped in Suite::Core1.entries().skip(2) {
+        fs::remove_dir_all(project.path("tasks").join(dropped.id)).unwrap();
     }
     add_task(&project, "own");
     let prompt = format!("tasks/{edited}/prompt.md");
@@ -216,9 +245,9 @@ fn a_stranger_rebuilds_a_revealed_corpus_and_replays_its_runs() {
     project.aiq(&["run"]).exits(0);
 
     project.aiq(&["corpus", "reveal", "tasks", "--out", "tasks/release"]).exits(2).says("inside the corpus");
-    project.aiq(&reveal).exits(0).says("1 task from the seed, 2 copied, and 1 package");
+    project.aiq(&reveal).exits(0).says("3 tasks and 1 package");
     let revealed = fits_schema(&project, "release/reveal.json", "reveal");
-    assert!(revealed["minted"] == json!([kept]) && !project.path("release/tasks").join(kept).exists());
+    assert!(revealed["minted"] == json!([]) && project.path("release/tasks").join(kept).exists());
     project.aiq(&reveal).exits(2).says("already exists");
     project.aiq(&OFFICIAL).exits(2).says("was revealed");
     fs::remove_file(project.path("tasks/reveal.json")).unwrap();
@@ -231,10 +260,11 @@ fn a_stranger_rebuilds_a_revealed_corpus_and_replays_its_runs() {
         stranger.aiq(&["corpus", "restore", "release", "--out", "tasks", "--commitment", digest])
     };
     restore(&"0".repeat(64)).exits(2).says("has the commitment");
-    let recipe = stranger.read("release/mint.toml");
-    stranger.write("release/mint.toml", recipe.replace("seed = \"", "seed = \"x"));
+    let released = format!("release/tasks/{kept}/prompt.md");
+    let text = stranger.read(&released);
+    stranger.write(&released, "Another task.");
     restore(&commitment).exits(2).says("does not give the sealed corpus");
-    stranger.write("release/mint.toml", recipe);
+    stranger.write(&released, text);
     restore(&commitment).exits(0);
     let package = format!("release/packages/{}", revealed["runs"][0].as_str().unwrap());
     let verified =

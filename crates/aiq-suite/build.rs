@@ -1,0 +1,4 @@
+fn main() {
+    // This folder is embedded.
+    println!("cargo::rerun-if-changed=open");
+}
