@@ -60,7 +60,7 @@ impl Audit {
             if !lacking.is_empty() {
                 let message =
                     format!("a seal needs a case of every class, and this task lacks {}", lacking.join(", "));
-                self.problems.push(Problem::new(&task.folder.join(ACCEPTANCE), None, message));
+                self.problems.push(Problem::new(task.folder.join(ACCEPTANCE), None, message));
             }
         }
     }
