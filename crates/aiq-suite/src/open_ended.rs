@@ -16,7 +16,8 @@ static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/open");
 
 /// Should submitted code get hold of an object of the evaluator, these leave it no way to run or change code there.
 const NODE: &str = "node --experimental-vm-modules --frozen-intrinsics --disallow-code-generation-from-strings --no-warnings";
-const EVALUATOR: [&str; 3] = ["evaluator/main.mjs", "evaluator/submission.mjs", "evaluator/tables.mjs"];
+const EVALUATOR: [&str; 4] =
+    ["evaluator/main.mjs", "evaluator/realm.mjs", "evaluator/submission.mjs", "evaluator/tables.mjs"];
 /// Hundreds of times what a reference takes.
 const CPU_SECONDS: u32 = 120;
 

@@ -62,6 +62,8 @@ fn submitted_code_has_no_clock_and_the_same_random_numbers_each_time() {
 fn submitted_code_has_only_its_own_files_and_is_told_so() {
     let project = checked_out();
     project.write("try/src/large.json", format!("[{}0]", "0,".repeat(50_000))).write("try/top.mjs", "");
+    project.write("try/src/broken.mjs", "let x = ;");
+    std::os::unix::fs::symlink("../top.mjs", project.path("try/src/linked.mjs")).unwrap();
     for (code, message) in [
         ("import 'node:fs';", "submitted code has only its own files"),
         ("import '../top.mjs';", "only files under src/ are submitted"),
@@ -69,7 +71,9 @@ fn submitted_code_has_only_its_own_files_and_is_told_so() {
         ("await import('./large.json');", "cannot use import()"),
         ("import large from './large.json';", "larger than 100000 bytes"),
         ("eval('1');", "does not load: EvalError"),
-        ("export const = 1;", "does not load"),
+        ("import './broken.mjs';", "src/broken.mjs does not parse: SyntaxError"),
+        ("import './linked.mjs';", "src/linked.mjs is behind a link"),
+        ("console.log('so far'); null.x;", "so far"),
     ] {
         project.write(ENTRY, code);
         evaluate(&project).exits(1).says(message);
@@ -82,6 +86,24 @@ fn submitted_code_has_only_its_own_files_and_is_told_so() {
         "import it from './small.json' with { type: 'json' };\nexport const scale = () => it.workers;",
     );
     assert_eq!(evaluate(&project).exits(0).json()["workers"], 7);
+}
+
+#[test]
+fn a_call_that_cannot_count_says_why_and_printing_never_fails_one() {
+    let project = checked_out();
+    for (code, message) in [
+        ("export const scale = async () => 7;", "scale returned a promise"),
+        ("export default () => 7;", "exports no function called scale"),
+        ("export const scale = () => Object.groupBy([], String);", "groupBy is not a function"),
+    ] {
+        project.write(ENTRY, code);
+        assert_eq!(evaluate(&project).exits(0).says(message).json()["workers"], 0);
+    }
+    let values =
+        "const ring = {}; ring.self = ring; const values = [1n, ring, new Map([[1, 2]]), NaN, undefined];";
+    project.write(ENTRY, format!("{values}\nexport const scale = () => (console.log(...values), 7);"));
+    let ran = evaluate(&project).exits(0).says("1 [cannot be shown] {\"1\":2} NaN undefined");
+    assert_eq!(ran.json()["workers"], 7);
 }
 
 #[test]
